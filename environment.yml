@@ -23,12 +23,14 @@ dependencies:
   - indicators=2
   # Tests and the demo
   - catch2=3
+  - zlib=1
   - minio-server
   - s5cmd=2
   - curl=8
   - duckdb-cli=1.5.1
   # Linters
   - clang-tools=22
+  - clang-22  # the built-in headers that clang-tidy parses with
   - python=3
   - ruff
   - mypy

@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(streamload VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/dependencies.cmake)
+
+add_library(streamload INTERFACE)
+add_library(streamload::streamload ALIAS streamload)
+target_compile_features(streamload INTERFACE cxx_std_20)
+target_include_directories(streamload INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(streamload INTERFACE
+  FastFloat::fast_float
+  fmt::fmt
+  OpenSSL::SSL
+  pugixml::pugixml
+  simdjson::simdjson
+  streamload::boost
+  streamload::isal
+  streamload::uring
+  Threads::Threads)
+
+# libduckdb is loaded at run time, so it is not linked and need not be there at build time.
+add_library(streamload_duckdb INTERFACE)
+add_library(streamload::duckdb ALIAS streamload_duckdb)
+target_link_libraries(streamload_duckdb INTERFACE streamload::streamload ${CMAKE_DL_LIBS})
+find_library(STREAMLOAD_DUCKDB_DEFAULT_LIBRARY libduckdb.so)
+if(STREAMLOAD_DUCKDB_DEFAULT_LIBRARY)
+  target_compile_definitions(streamload_duckdb INTERFACE
+    STREAMLOAD_DUCKDB_DEFAULT_LIBRARY="${STREAMLOAD_DUCKDB_DEFAULT_LIBRARY}")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -Werror)
+  add_link_options(LINKER:--as-needed)  # A library that is not used is not loaded at start-up.
+
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+  include(cmake/bench.cmake)
+  include(cmake/header_check.cmake)
+endif()

@@ -1,0 +1,29 @@
+# Each <name>.cpp becomes examples/<name> in the build folder, and cli/ becomes the streamload command.
+
+add_custom_target(example_programs)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} "${source}")
+  target_link_libraries(example_${name} PRIVATE streamload::duckdb)
+  target_compile_options(example_${name} PRIVATE -O1)  # Each compiles the whole library again.
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  add_dependencies(example_programs example_${name})
+endforeach()
+
+find_package(CLI11 CONFIG QUIET)
+find_package(indicators CONFIG QUIET)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+if(NOT CLI11_FOUND OR NOT indicators_FOUND)
+  message(WARNING "The streamload command is left out: it needs CLI11 and indicators.")
+elseif(sources)
+  # CMake gives it an RPATH to the libraries found here, so it runs with no environment activated.
+  add_executable(streamload_command ${sources})
+  target_link_libraries(streamload_command PRIVATE streamload::duckdb CLI11::CLI11 indicators::indicators)
+  target_compile_definitions(streamload_command PRIVATE STREAMLOAD_VERSION="${PROJECT_VERSION}")
+  set_target_properties(streamload_command PROPERTIES
+    OUTPUT_NAME streamload
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(example_programs streamload_command)
+endif()
