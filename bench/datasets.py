@@ -1,0 +1,118 @@
+"""The datasets: tables cut into objects, generated and uploaded once and then kept."""
+
+import gzip
+import hashlib
+import json
+import shutil
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import duckdb
+
+from check import Digest, digest_of_arrow
+from job import BUCKET, ROOT, Source
+from minio import Minio
+from tables import REVIEWS, TRIPS, Table
+
+ROWS_AT_ONCE = 125_000  # Bounds the generator's memory.
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    table: Table
+    objects: int
+    rows_per_object: int
+    extension: str = "csv"
+    scale_by_objects: bool = False  # For a dataset whose point is the size of each object.
+
+    def scaled(self, scale: float) -> Self:
+        if self.scale_by_objects:
+            return replace(self, objects=max(1, round(self.objects * scale)))
+        return replace(self, rows_per_object=max(1, round(self.rows_per_object * scale)))
+
+
+MANY = Dataset("trips", TRIPS, objects=32, rows_per_object=125_000)
+BIG = Dataset("trips-big", TRIPS, objects=1, rows_per_object=4_000_000)
+GZIP = Dataset("trips-gzip", TRIPS, objects=32, rows_per_object=125_000, extension="csv.gz")
+QUOTED = Dataset("reviews", REVIEWS, objects=32, rows_per_object=16_000)
+TINY = Dataset("trips-tiny", TRIPS, objects=4_000, rows_per_object=29, scale_by_objects=True)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A dataset that is on the server, and the digest that every load of it must give."""
+
+    source: Source
+    digest: Digest
+
+
+class Cache:
+    """The generated files and the server's copy of them, for one scale."""
+
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
+        self.folder = ROOT / "build" / "bench-data" / f"scale-{scale:g}"
+        self.server_folder = self.folder / "minio"
+        stamp = self.folder / "recipe"
+        if not stamp.exists() or stamp.read_text() != _recipe():
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self.folder.mkdir(parents=True)
+            stamp.write_text(_recipe())
+
+    def prepare(self, dataset: Dataset, server: Minio) -> Prepared:
+        dataset = dataset.scaled(self.scale)
+        files = self.folder / dataset.name
+        manifest = self.folder / f"{dataset.name}.json"
+        if not manifest.exists():
+            print(f"Generating {dataset.name} ...", file=sys.stderr)
+            digest = _generate(dataset, files)
+            if not (self.server_folder / BUCKET).exists():
+                server.make_bucket(BUCKET)
+            server.upload(files, BUCKET, dataset.name)
+            manifest.write_text(json.dumps(asdict(digest)))  # Last, so that a cut run starts over.
+        source = Source(
+            folder=dataset.name,
+            extension=dataset.extension,
+            objects=dataset.objects,
+            stored_bytes=sum(file.stat().st_size for file in files.iterdir()),
+            columns=dataset.table.columns,
+            quoted_line_breaks=dataset.table.quoted_line_breaks,
+        )
+        return Prepared(source, Digest(**json.loads(manifest.read_text())))
+
+
+def _recipe() -> str:
+    """A fingerprint of all that decides the data and its digests."""
+    code = b"".join((ROOT / "bench" / name).read_bytes() for name in ("tables.py", "datasets.py", "check.py"))
+    return hashlib.sha256(code + duckdb.__version__.encode()).hexdigest()
+
+
+def _generate(dataset: Dataset, folder: Path) -> Digest:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    # Small objects are made many at a time, since each call into numpy and DuckDB has a fixed cost.
+    step = max(1, ROWS_AT_ONCE // dataset.rows_per_object)
+    groups = [range(start, min(start + step, dataset.objects)) for start in range(0, dataset.objects, step)]
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        digests = pool.map(lambda group: list(_write_objects(dataset, group, folder)), groups)
+        return sum((digest for group in digests for digest in group), Digest())
+
+
+def _write_objects(dataset: Dataset, numbers: range, folder: Path) -> Iterator[Digest]:
+    """Write the objects with these numbers, and yield the digests of their rows."""
+    table, size = dataset.table, dataset.rows_per_object
+    contents = {number: bytearray(table.header()) for number in numbers}
+    end = numbers.stop * size
+    for first in range(numbers.start * size, end, ROWS_AT_ONCE):
+        values, records = table.rows(first, min(ROWS_AT_ONCE, end - first))
+        yield digest_of_arrow(values, table.columns)
+        for row, record in enumerate(records.cast("binary").to_pylist(), first):
+            contents[row // size] += record
+    for number, content in contents.items():
+        path = folder / f"part-{number:05}.{dataset.extension}"
+        path.write_bytes(gzip.compress(content, 6, mtime=0) if path.suffix == ".gz" else content)

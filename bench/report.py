@@ -1,0 +1,133 @@
+"""Judge the results against their targets, and write them as Markdown and JSON."""
+
+import json
+import os
+import platform
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from contenders import OURS
+from race import Entry, Race, Result
+
+
+@dataclass(frozen=True)
+class Verdict:
+    measure: str
+    result: str
+    target: str
+    met: bool
+
+
+def verdicts(result: Result) -> Iterator[Verdict]:
+    """Yield a verdict on each target that the finishers allow one on."""
+    load, peers = result.load, result.finishers()
+    ours = peers.pop(OURS, None)
+    if ours is None:
+        return
+    if peers:
+        best = min(peers, key=lambda name: peers[name].cpu_seconds)
+        yield _cpu_verdict(f"best peer ({best})", peers[best], ours, load.target)
+        for name, target in load.peer_targets.items():
+            if name in peers:
+                yield _cpu_verdict(name, peers[name], ours, target)
+        quickest = min(peers, key=lambda name: peers[name].wall_seconds)
+        ratio = peers[quickest].wall_seconds / ours.wall_seconds
+        yield Verdict(f"wall time, against quickest peer ({quickest})", f"{ratio:.2f}x", "over 1x", ratio > 1)
+    if limit := load.peak_mib_target:
+        yield Verdict(
+            "peak memory", f"{ours.peak_mib:.0f} MiB", f"at most {limit} MiB", ours.peak_mib <= limit
+        )
+
+
+def _cpu_verdict(label: str, peer: Entry, ours: Entry, target: float) -> Verdict:
+    ratio = peer.cpu_seconds / ours.cpu_seconds
+    return Verdict(f"CPU, against {label}", f"{ratio:.2f}x", f"{target:g}x", ratio >= target)
+
+
+def load_section(result: Result) -> str:
+    source = result.data.source
+    megabytes = source.stored_bytes / 1e6
+    rows = [("contender", "CPU s", "wall s", "peak MiB", "file MiB")]
+    for name, entry in result.entries.items():
+        if entry.problem:
+            rows.append((name, "-", "-", "-", "-"))
+            continue
+        file_mib = entry.median(lambda run: run.database_mib or 0)
+        times = f"{entry.cpu_seconds:.2f}", f"{entry.wall_seconds:.2f}"
+        rows.append((name, *times, f"{entry.peak_mib:.0f}", f"{file_mib:.0f}" if file_mib else "-"))
+    return _paragraphs(
+        f"## {result.load.title} (`{result.load.name}`)",
+        f"Rows: {result.data.digest.rows:,}. Objects: {source.objects:,}, of {megabytes:,.0f} MB in all.",
+        _table(rows),
+        "\n".join(f"- {name}: {entry.problem}" for name, entry in result.entries.items() if entry.problem),
+    )
+
+
+def summary_section(results: Sequence[Result], facts: dict[str, str]) -> str:
+    rows = [("load", "measure", OURS, "target", "verdict")]
+    for result in results:
+        judged = [
+            (
+                result.load.name,
+                verdict.measure,
+                verdict.result,
+                verdict.target,
+                "met" if verdict.met else "MISSED",
+            )
+            for verdict in verdicts(result)
+        ]
+        rows += judged or [(result.load.name, "nothing to compare", "-", "-", "-")]
+    return _paragraphs(
+        "## Summary", _table(rows), "\n".join(f"- {key}: {fact}" for key, fact in facts.items())
+    )
+
+
+def describe_run(race: Race, scale: float, results: Sequence[Result]) -> dict[str, str]:
+    versions = {
+        name: entry.runs[0].version for result in results for name, entry in result.finishers().items()
+    }
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return {
+        "source": f"MinIO over HTTPS on loopback, scale {scale:g}",
+        "method": f"{race.threads} threads, median of {race.repeat}",
+        "checked": "every value" if race.check else "row counts only",
+        "hardware": f"{_processor()}, {len(os.sched_getaffinity(0))} cores, {memory:.0f} GiB",
+        "system": f"{platform.system()} {platform.release()}",
+        "versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
+    }
+
+
+def write_files(stem: Path, results: Sequence[Result], facts: dict[str, str]) -> None:
+    sections = [summary_section(results, facts), *map(load_section, results)]
+    stem.with_suffix(".md").write_text("\n".join(sections))
+    loads = {
+        result.load.name: {
+            "title": result.load.title,
+            "rows": result.data.digest.rows,
+            "objects": result.data.source.objects,
+            "stored_bytes": result.data.source.stored_bytes,
+            "contenders": {name: asdict(entry) for name, entry in result.entries.items()},
+            "verdicts": [asdict(verdict) for verdict in verdicts(result)],
+        }
+        for result in results
+    }
+    stem.with_suffix(".json").write_text(json.dumps({**facts, "loads": loads}, indent=2) + "\n")
+
+
+def _processor() -> str:
+    for line in Path("/proc/cpuinfo").read_text().splitlines():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.machine()
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """Markdown, padded so that it also reads well in a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled)
