@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <streamload/core/ascii.hpp>
+#include <streamload/core/error.hpp>
+#include <streamload/load/load.hpp>
+#include <streamload/store/engine.hpp>
+#include <streamload/table/names.hpp>
+#include <streamload/table/type.hpp>
+
+// How an option's value is written, the same in a flag, a URI and a hint. `name` is for errors, which never
+// show the text: a slip in a URI can put a secret there.
+
+namespace streamload {
+namespace detail {
+
+template <class T>
+T choose(std::string_view name, std::string_view text,
+         std::initializer_list<std::pair<std::string_view, T>> choices) {
+  std::vector<std::string_view> words;
+  for (const auto& [word, value] : choices) {
+    if (equal_ignoring_case(word, text)) return value;
+    words.push_back(word);
+  }
+  throw error(error_kind::usage, fmt::format("{} must be one of {}", name, fmt::join(words, ", ")));
+}
+
+}  // namespace detail
+
+inline void read_value(std::string_view /*name*/, std::string_view text, std::string& value) { value = text; }
+
+inline void read_value(std::string_view name, std::string_view text, bool& value) {
+  value = text.empty() ||
+          detail::choose<bool>(name, text, {{"true", true}, {"false", false}, {"1", true}, {"0", false}});
+}
+
+inline void read_value(std::string_view name, std::string_view text, char& value) {
+  if (text == "\\t" || text == "tab") text = "\t";
+  if (text.size() != 1)
+    throw error(error_kind::usage, fmt::format("{} must be one ASCII character, or tab", name));
+  value = text.front();
+}
+
+/// A count of bytes, with or without a unit: `5242880`, `64MiB`, `1 GB`.
+inline void read_value(std::string_view name, std::string_view text, std::size_t& value) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::string_view unit_text = trimmed(text.substr(digits));
+  const auto count = to_integer<std::size_t>(text.substr(0, digits));
+  if (!count) throw error(error_kind::usage, fmt::format("{} must be a size such as 1048576 or 64MiB", name));
+  const auto unit =
+      detail::choose<std::size_t>(fmt::format("the unit of {}", name), unit_text.empty() ? "B" : unit_text,
+                                  {{"B", 1},
+                                   {"KB", 1'000},
+                                   {"MB", 1'000'000},
+                                   {"GB", 1'000'000'000},
+                                   {"KiB", 1 << 10},
+                                   {"MiB", 1 << 20},
+                                   {"GiB", 1 << 30}});
+  if (__builtin_mul_overflow(*count, unit, &value))
+    throw error(error_kind::usage, fmt::format("{} is too large", name));
+}
+
+/// `name:type,...`
+inline void read_value(std::string_view name, std::string_view text, schema& columns) {
+  while (!text.empty()) {
+    std::size_t end = 0;
+    for (bool in_brackets = false; end < text.size() && (in_brackets || text[end] != ','); ++end) {
+      if (text[end] == '(' || text[end] == ')') in_brackets = text[end] == '(';
+    }
+    const std::string_view entry = text.substr(0, end);
+    const std::size_t colon = entry.rfind(':');
+    if (colon == entry.npos)
+      throw error(error_kind::usage, fmt::format("{} must look like id:bigint,zip:text", name));
+    const field column{std::string(trimmed(entry.substr(0, colon))), parse_type(entry.substr(colon + 1))};
+    std::erase_if(columns, [&](const field& earlier) { return earlier.name == column.name; });
+    columns.push_back(column);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+inline void read_value(std::string_view name, std::string_view text, schema_naming& value) {
+  value = detail::choose<schema_naming>(
+      name, text, {{"default", schema_naming::snake_case}, {"direct", schema_naming::direct}});
+}
+
+inline void read_value(std::string_view name, std::string_view text,
+                       std::optional<incremental_strategy>& value) {
+  using enum incremental_strategy;
+  value = detail::choose<incremental_strategy>(name, text, {{"append", append}, {"replace", replace}});
+}
+
+inline void read_value(std::string_view name, std::string_view text, cache_type& value) {
+  using enum cache_type;
+  // The rest are fsspec's names.
+  value = detail::choose<cache_type>(name, text,
+                                     {{"readahead", readahead},
+                                      {"none", none},
+                                      {"bytes", readahead},
+                                      {"mmap", readahead},
+                                      {"block", readahead},
+                                      {"blockcache", readahead},
+                                      {"background", readahead},
+                                      {"first", readahead},
+                                      {"all", readahead},
+                                      {"parts", readahead}});
+}
+
+}  // namespace streamload

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <streamload/core/block.hpp>
+#include <streamload/core/error.hpp>
+#include <streamload/core/stream.hpp>
+
+namespace streamload {
+
+struct object;
+class type_tracker;
+
+struct byte_range {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// Where objects' bytes come from.
+class object_source {
+ public:
+  virtual ~object_source() = default;
+
+  /// The name that messages give to `key`, such as `s3://bucket/key`. It holds no secret.
+  [[nodiscard]] virtual std::string uri(std::string_view key) const = 0;
+
+  /// Exactly `range` of exactly the version that `what` describes, in order; or an error.
+  /// The stream keeps this source alive through `what`.
+  [[nodiscard]] virtual stream<block> read(object what, byte_range range) const = 0;
+};
+
+/// One version of an object or file.
+struct object {
+  std::string key;
+  std::uint64_t size = 0;
+  std::string etag{};  ///< As in a header, quotes included. A file's is its size and modification time.
+  std::chrono::system_clock::time_point last_modified{};
+  std::shared_ptr<const object_source> source{};
+
+  /// How `load` tells a parser, through whatever stages lie between, what the columns are known to hold.
+  std::shared_ptr<type_tracker> types{};
+
+  [[nodiscard]] std::string uri() const { return source ? source->uri(key) : key; }
+};
+
+/// Yields `items`, and puts the name of `what` on an error that has none.
+template <class T>
+stream<T> naming_object(stream<T> items, object what) {
+  try {
+    for (;;) {
+      auto item = co_await items.next();
+      if (!item) break;
+      co_yield std::move(*item);
+    }
+  } catch (const error& failure) {
+    if (!failure.where().object.empty() || failure.kind() == error_kind::cancelled) throw;
+    throw failure.in_object(what.uri());
+  }
+}
+
+}  // namespace streamload

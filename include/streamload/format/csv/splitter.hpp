@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <streamload/core/block.hpp>
+#include <streamload/core/error.hpp>
+#include <streamload/format/csv/scanner.hpp>
+#include <streamload/format/csv/segment.hpp>
+
+namespace streamload::detail {
+
+/// Cuts an object's blocks into segments of whole rows, without I/O. Only a row that straddles blocks is
+/// copied, into a segment of its own.
+class csv_splitter {
+ public:
+  csv_splitter(csv_dialect dialect, std::size_t max_record_bytes)
+      : dialect_(dialect), max_record_bytes_(max_record_bytes), scanner_(dialect) {}
+
+  /// The most that `feed` takes. A record that is too long then always straddles, where it is measured.
+  [[nodiscard]] std::size_t max_block_bytes() const {
+    return std::min(preferred_block_bytes, max_record_bytes_);
+  }
+
+  /// Adds the segments that `text`, which is not empty, completes.
+  void feed(block text, std::vector<csv_segment>& segments) {
+    csv_index index = scanner_.scan(text);
+    lines_scanned_ += index.lines;
+
+    // Empty lines wait for a row to follow them: at the end of a one-column object they are not NULLs.
+    std::span<std::uint32_t> row_ends = index.row_ends;
+    const auto follows_break = [&](std::uint32_t at) {
+      return is_line_break(at == 0 ? tail_.back() : text.data()[at - 1]);
+    };
+    while (!row_ends.empty() && follows_break(index.separators[row_ends.back()]))
+      row_ends = row_ends.first(row_ends.size() - 1);
+    if (row_ends.empty()) return extend_tail(text.view());
+
+    const std::uint32_t first = index.separators[row_ends.front()];
+    const std::uint32_t last = index.separators[row_ends.back()];
+    extend_tail(text.view().substr(0, first));
+    tail_ += text.data()[first];
+    const csv_segment& seam = segments.emplace_back(scan_tail());
+    const std::uint64_t line_after_seam = tail_line_ + seam.index.lines - 1;
+
+    tail_.assign(text.view().substr(last));
+    tail_line_ = 1 + lines_scanned_ - breaks_after_first_byte(tail_);
+    if (row_ends.size() > 1)
+      segments.push_back({std::move(text), std::move(index), row_ends, first, line_after_seam});
+  }
+
+  /// Adds the last row, if it has no line break after it.
+  void finish(std::vector<csv_segment>& segments) {
+    if (scanner_.in_quotes()) throw unclosed_quote("by the end of the object");
+    if (is_line_break(tail_.back())) return;
+    tail_ += '\n';
+    segments.push_back(scan_tail());
+  }
+
+  /// How much has been copied since the last call.
+  std::size_t take_bytes_copied() { return std::exchange(bytes_copied_, 0); }
+
+ private:
+  void extend_tail(std::string_view more) {
+    tail_ += more;
+    const std::size_t record_bytes = tail_.size() - (tail_.starts_with("\r\n") ? 2 : 1);
+    if (record_bytes <= max_record_bytes_) return;
+    const std::string limit = fmt::format("max_record_bytes ({})", max_record_bytes_);
+    csv_scanner alone(dialect_);
+    alone.scan(block::copy_of(tail_));
+    if (alone.in_quotes()) throw unclosed_quote("within " + limit);
+    throw error(error_kind::limit, "this row is longer than " + limit, {.line = tail_line_});
+  }
+
+  csv_segment scan_tail() {
+    block text = block::copy_of(tail_);
+    bytes_copied_ += text.size();
+    csv_index index = csv_scanner(dialect_).scan(text);
+    const std::span<std::uint32_t> row_ends = index.row_ends;
+    return {std::move(text), std::move(index), row_ends, 0, tail_line_};
+  }
+
+  error unclosed_quote(std::string_view when) {
+    const csv_segment rest = scan_tail();
+    rest.check_quotes_up_to(rest.text.size());
+    const std::uint32_t opening = rest.after(static_cast<std::uint32_t>(rest.index.separators.size() - 1));
+    return {error_kind::bad_data,
+            fmt::format("the quote that opens {} is not closed {}",
+                        excerpt(rest.text.view().substr(opening), 60), when),
+            {.line = rest.line_at(opening)}};
+  }
+
+  csv_dialect dialect_;
+  std::size_t max_record_bytes_;
+  csv_scanner scanner_;
+  std::uint64_t lines_scanned_ = 0;
+  std::string tail_ = "\n";  // What is in no segment yet, from the line break before it.
+  std::uint64_t tail_line_ = 1;
+  std::size_t bytes_copied_ = 0;
+};
+
+}  // namespace streamload::detail

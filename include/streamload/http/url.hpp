@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include <streamload/core/ascii.hpp>
+#include <streamload/core/error.hpp>
+
+namespace streamload::http {
+
+/// The server that a connection goes to.
+struct origin {
+  bool tls = true;
+  std::string host{};  ///< An IPv6 address has no brackets here.
+  std::uint16_t port = 443;
+
+  /// The value of the `Host` header.
+  [[nodiscard]] std::string authority() const {
+    const std::string name = host.find(':') == std::string::npos ? host : "[" + host + "]";
+    return port == (tls ? 443 : 80) ? name : fmt::format("{}:{}", name, port);
+  }
+
+  auto operator<=>(const origin&) const = default;
+};
+
+struct endpoint {
+  http::origin origin{};
+  std::string path{};  ///< Percent-encoded, with no slash at its end.
+};
+
+/// Encodes all but unreserved characters and those in `keep`.
+inline std::string percent_encode(std::string_view text, std::string_view keep = "") {
+  std::string encoded;
+  for (const char c : text) {
+    if (is_alphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~' || keep.find(c) != keep.npos) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+/// Decodes each `%XX`. Anything else stays as it is, `+` and a lone `%` included.
+inline std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool escape = text[i] == '%' && i + 2 < text.size();
+    const auto byte = escape ? to_integer<unsigned char>(text.substr(i + 1, 2), 16) : std::nullopt;
+    decoded += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 2;
+  }
+  return decoded;
+}
+
+/// Reads `host[:port]`, which means HTTPS, or an `http[s]://` URL that may have a path.
+inline endpoint parse_endpoint(std::string_view text) {
+  // The text is not shown, as a mistyped URI can put a secret in it.
+  const auto invalid = [] {
+    return error(error_kind::usage,
+                 "the endpoint must look like host[:port] or http[s]://host[:port][/path]");
+  };
+  endpoint result;
+  if (const std::size_t end = text.find("://"); end != text.npos) {
+    const std::string scheme = lower_case(text.substr(0, end));
+    if (scheme != "http" && scheme != "https") throw invalid();
+    if (scheme == "http") result.origin = {.tls = false, .port = 80};
+    text.remove_prefix(end + 3);
+  }
+  if (text.find_first_of("?#@") != text.npos) throw invalid();
+
+  std::string_view host = text.substr(0, text.find('/'));
+  const std::string_view path = text.substr(host.size());
+  result.path = percent_encode(percent_decode(path.substr(0, path.find_last_not_of('/') + 1)), "/");
+
+  if (const std::size_t colon = host.rfind(':'); colon != host.npos && !host.ends_with(']')) {
+    result.origin.port = to_integer<std::uint16_t>(host.substr(colon + 1)).value_or(0);
+    host = host.substr(0, colon);
+  }
+  const bool ipv6 = host.starts_with('[') && host.ends_with(']');
+  if (ipv6) host = host.substr(1, host.size() - 2);
+  const auto allowed = [&](char c) {
+    return is_alphanumeric(c) || c == '.' || c == '-' || c == '_' || (ipv6 && c == ':');
+  };
+  if (host.empty() || result.origin.port == 0 || !std::ranges::all_of(host, allowed)) throw invalid();
+  result.origin.host = lower_case(host);
+  return result;
+}
+
+}  // namespace streamload::http

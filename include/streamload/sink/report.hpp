@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include <streamload/core/counters.hpp>
+#include <streamload/core/strand.hpp>
+#include <streamload/table/batch.hpp>
+
+namespace streamload {
+
+/// What a finished load did.
+struct report {
+  std::uint64_t objects_listed = 0;
+  std::uint64_t objects_loaded = 0;
+  std::uint64_t objects_skipped = 0;
+  std::uint64_t rows_loaded = 0;
+  std::uint64_t rows_rejected = 0;
+  std::uint64_t blank_rows = 0;  ///< Passed over.
+  std::uint64_t bytes_fetched = 0;
+  std::uint64_t bytes_copied = 0;  ///< After decryption or inflation.
+  double seconds = 0;
+};
+
+namespace detail {
+
+/// Draws up the report of what happens in this run from its construction on.
+class tally {
+ public:
+  void count(const batch& rows) {
+    report_.rows_loaded += rows.rows();
+    report_.blank_rows += rows.blank_rows;
+    report_.objects_loaded += rows.ends_object ? 1 : 0;
+  }
+
+  /// What was counted has been rolled back.
+  void start_over() { report_ = {}; }
+
+  [[nodiscard]] report finish() const {
+    report done = report_;
+    done.objects_listed = progress_->objects_listed - objects_listed_;
+    done.objects_skipped = progress_->objects_skipped - objects_skipped_;
+    done.bytes_fetched = progress_->bytes_fetched - bytes_fetched_;
+    done.bytes_copied = progress_->bytes_copied - bytes_copied_;
+    done.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    return done;
+  }
+
+ private:
+  report report_;
+  const counters* progress_ = this_run().progress;
+  std::uint64_t objects_listed_ = progress_->objects_listed;
+  std::uint64_t objects_skipped_ = progress_->objects_skipped;
+  std::uint64_t bytes_fetched_ = progress_->bytes_fetched;
+  std::uint64_t bytes_copied_ = progress_->bytes_copied;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace detail
+}  // namespace streamload

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <streamload/core/object.hpp>
+#include <streamload/core/task.hpp>
+#include <streamload/store/policy.hpp>
+
+namespace streamload {
+
+/// A source whose objects can be looked up and listed: a bucket or a file system.
+class directory : public object_source {
+ public:
+  /// The object with exactly this key, if there is one.
+  [[nodiscard]] virtual task<std::optional<object>> find(std::string key) const = 0;
+
+  /// One page of the keys that start with `query.prefix`. A prefix that nothing has gives an empty page.
+  /// Even a recursive listing may leave `folders` for the caller to list.
+  [[nodiscard]] virtual task<listing_page> list(listing_query query) const = 0;
+};
+
+/// A `store` of any kind.
+class any_store {
+ public:
+  explicit any_store(std::shared_ptr<const directory> contents) : contents_(std::move(contents)) {}
+
+  [[nodiscard]] const std::shared_ptr<const directory>& contents() const noexcept { return contents_; }
+
+ private:
+  std::shared_ptr<const directory> contents_;
+};
+
+/// Defined for remote stores in store.hpp, and for files in local.hpp.
+template <class Policy>
+class store;
+
+}  // namespace streamload

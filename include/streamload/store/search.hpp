@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <streamload/core/stream.hpp>
+#include <streamload/store/directory.hpp>
+#include <streamload/store/glob.hpp>
+#include <streamload/store/litter.hpp>
+
+namespace streamload {
+
+struct list_options {
+  bool allow_empty = false;  ///< Whether matching nothing is an empty stream, and not an error.
+  std::function<bool(const object&)> skip{};  ///< More to pass over under a folder or wildcard.
+};
+
+namespace detail {
+
+/// Finds the objects that a pattern names, with as few and as narrow listings as it can.
+class search {
+ public:
+  search(std::shared_ptr<const directory> source, std::string pattern, list_options options)
+      : source_(std::move(source)),
+        pattern_(std::move(pattern)),
+        glob_(pattern_),
+        options_(std::move(options)) {}
+
+  stream<object> run() {
+    const std::optional<std::string> plain = glob_.plain_key();
+    const bool names_folder = pattern_.empty() || pattern_.ends_with('/');
+    std::optional<object> exact;
+    if (plain && !names_folder) exact = co_await look_up(*plain);
+    if (!exact) {
+      if (plain || names_folder) glob_ = glob(pattern_ + (names_folder ? "**" : "/**"));
+      stream<object> matches = walk_from_root();
+      for (;;) {
+        auto match = co_await matches.next();
+        if (!match) break;
+        co_yield std::move(*match);
+      }
+    }
+    // What looked like a pattern can be a key, such as `report [final].csv`.
+    if (!exact && found_ == 0 && !plain && !names_folder) exact = co_await look_up(pattern_);
+    if (exact) {
+      accept(*exact);
+      co_yield std::move(*exact);
+    }
+    if (found_ != 0) co_return;
+    if (plain && denial_) std::rethrow_exception(denial_);
+    if (!options_.allow_empty) co_await throw_no_match();
+  }
+
+ private:
+  static constexpr std::size_t keys_to_show = 5;
+
+  // Rights to a folder need not cover a key of the same name, so a denial is held back.
+  task<std::optional<object>> look_up(std::string key) {
+    try {
+      co_return co_await source_->find(std::move(key));
+    } catch (const error& failure) {
+      if (failure.kind() != error_kind::denied) throw;
+      denial_ = std::current_exception();
+    }
+    co_return std::nullopt;
+  }
+
+  stream<object> walk_from_root() {
+    listing_query root = glob_.listing_under("").value();
+    prefix_ = root.prefix;
+    fixed_folder_size_ = prefix_.rfind('/') + 1;
+    return walk(std::move(root));
+  }
+
+  stream<object> walk(listing_query query) {
+    do {
+      listing_page page = co_await list(query);
+      query.token = std::move(page.next_token);
+      std::erase_if(page.folders, [this](const std::string& folder) { return !is_worth_listing(folder); });
+      std::vector<object> wanted;
+      for (object& candidate : page.objects) {
+        if (is_wanted(candidate)) wanted.push_back(std::move(candidate));
+      }
+      for (object& match : wanted) co_yield std::move(match);
+      for (const std::string& folder : page.folders) {
+        stream<object> matches = walk(glob_.listing_under(folder).value());
+        for (;;) {
+          auto match = co_await matches.next();
+          if (!match) break;
+          co_yield std::move(*match);
+        }
+      }
+    } while (!query.token.empty());
+  }
+
+  task<listing_page> list(listing_query query) const {
+    try {
+      co_return co_await source_->list(std::move(query));
+    } catch (const error& failure) {
+      if (denial_ && failure.kind() == error_kind::denied) std::rethrow_exception(denial_);
+      throw;
+    }
+  }
+
+  bool is_worth_listing(const std::string& folder) {
+    inspect(folder);
+    if (!glob_.listing_under(folder)) return false;
+    if (!is_unwanted_litter(folder)) return true;
+    pass_over();
+    return false;
+  }
+
+  bool is_wanted(object& candidate) {
+    inspect(candidate.key);
+    if (!glob_.matches(candidate.key)) return false;
+    candidate.source = source_;
+    const bool is_marker = candidate.key.ends_with('/') && candidate.size == 0;
+    const bool skipped =
+        is_marker || is_unwanted_litter(candidate.key) || (options_.skip && options_.skip(candidate));
+    skipped ? pass_over() : accept(candidate);
+    return !skipped;
+  }
+
+  void inspect(const std::string& key) {
+    if (nearby_.size() < keys_to_show) nearby_.push_back(printable(key));
+    if (any_name(below_fixed_folder(key), [](std::string_view name) { return name == "_delta_log"; })) {
+      throw error(
+          error_kind::bad_data,
+          "this is part of a Delta Lake table, whose files include deleted rows; export the table first",
+          {source_->uri(key)});
+    }
+  }
+
+  [[nodiscard]] std::string_view below_fixed_folder(std::string_view key) const {
+    return key.substr(std::min(fixed_folder_size_, key.size()));
+  }
+
+  [[nodiscard]] bool is_unwanted_litter(std::string_view key) const {
+    return has_unwanted_litter(below_fixed_folder(key), below_fixed_folder(pattern_));
+  }
+
+  void accept(object& match) {
+    match.source = source_;
+    ++found_;
+    ++this_run().progress->objects_listed;
+    this_run().progress->bytes_expected += match.size;
+  }
+
+  static void pass_over() {
+    ++this_run().progress->objects_listed;
+    ++this_run().progress->objects_skipped;
+  }
+
+  task<> throw_no_match() {
+    listing_query parent{.prefix = prefix_, .recursive = false};
+    while (nearby_.empty() && !parent.prefix.empty()) {
+      parent.prefix.pop_back();
+      parent.prefix.resize(parent.prefix.rfind('/') + 1);
+      listing_page page;
+      try {
+        page = co_await source_->list(parent);
+      } catch (const error& failure) {
+        if (failure.kind() != error_kind::denied) throw;
+        break;
+      }
+      for (const object& each : page.objects) nearby_.push_back(printable(each.key));
+      for (const std::string& folder : page.folders) nearby_.push_back(printable(folder));
+    }
+    nearby_.resize(std::min(nearby_.size(), keys_to_show));
+    throw error(error_kind::not_found,
+                fmt::format("nothing matches under the prefix {}{}{}", excerpt(prefix_),
+                            nearby_.empty() ? "" : "; near it are ", fmt::join(nearby_, ", ")),
+                {source_->uri(pattern_)});
+  }
+
+  std::shared_ptr<const directory> source_;
+  std::string pattern_;
+  glob glob_;
+  list_options options_;
+  std::string prefix_;
+  std::size_t fixed_folder_size_ = 0;
+  std::size_t found_ = 0;
+  std::vector<std::string> nearby_;
+  std::exception_ptr denial_;
+};
+
+}  // namespace detail
+}  // namespace streamload

@@ -1,0 +1,22 @@
+#pragma once
+
+// The core: the runtime, the stores, gzip, CSV, the operators and `load`.
+// A sink that needs a database's library has a header of its own, such as <streamload/sink/duckdb.hpp>.
+
+#include <streamload/core/merge.hpp>
+#include <streamload/core/pipe.hpp>
+#include <streamload/format/csv/csv.hpp>
+#include <streamload/io/blocking.hpp>
+#include <streamload/io/perform.hpp>
+#include <streamload/io/runtime.hpp>
+#include <streamload/load/load.hpp>
+#include <streamload/ops/decompress.hpp>
+#include <streamload/ops/fetch.hpp>
+#include <streamload/ops/list.hpp>
+#include <streamload/ops/parse.hpp>
+#include <streamload/ops/sink.hpp>
+#include <streamload/store/local.hpp>
+#include <streamload/store/s3/s3.hpp>
+#include <streamload/store/store.hpp>
+#include <streamload/table/make_column.hpp>
+#include <streamload/table/value_text.hpp>

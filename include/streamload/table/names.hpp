@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <streamload/core/ascii.hpp>
+
+namespace streamload {
+
+enum class schema_naming : std::uint8_t {
+  snake_case,
+  direct,  ///< Names stay as they are written.
+};
+
+/// `PULocationID` becomes `pu_location_id`. Characters outside ASCII are kept, and so is a leading `_`.
+inline std::string snake_case(std::string_view name) {
+  std::string result = name.starts_with('_') ? "_" : "";
+  bool new_word = false;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i];
+    if (!is_alphanumeric(c) && (c & 0x80) == 0) {
+      new_word = true;
+      continue;
+    }
+    if (is_upper(c) && i > 0) {
+      const bool ends_acronym = is_upper(name[i - 1]) && i + 1 < name.size() && is_lower(name[i + 1]);
+      new_word = new_word || is_lower(name[i - 1]) || is_digit(name[i - 1]) || ends_acronym;
+    }
+    if (new_word && !result.empty() && result != "_") result += '_';
+    result += to_lower(c);
+    new_word = false;
+  }
+  return result;
+}
+
+/// The column names for one object's own. They differ from each other even where case is ignored, and which
+/// one gets a suffix does not depend on their order, so that objects with their columns shuffled agree.
+inline std::vector<std::string> column_names_for(std::span<const std::string> written, schema_naming naming) {
+  std::vector<std::string> names;
+  for (const std::string& each : written) {
+    const std::string name = naming == schema_naming::direct ? each : snake_case(each);
+    names.push_back(name.empty() ? fmt::format("column_{}", names.size() + 1) : name);
+  }
+
+  // A name that was written just so has the first claim to it.
+  std::vector<std::size_t> claims(names.size());
+  std::iota(claims.begin(), claims.end(), 0);
+  std::ranges::stable_sort(claims, {}, [&](std::size_t i) {
+    return std::tuple(names[i] != written[i], std::string_view(written[i]));
+  });
+  std::set<std::string> taken{"_object_id", "_source_key", "_source_row"};
+  std::erase_if(claims, [&](std::size_t i) { return taken.insert(lower_case(names[i])).second; });
+
+  std::map<std::string, std::size_t> repeats;
+  for (const std::size_t i : claims) {
+    const std::string base = names[i];
+    do {
+      names[i] = fmt::format("{}_{}", base, ++repeats[lower_case(base)] + 1);
+    } while (!taken.insert(lower_case(names[i])).second);
+  }
+  return names;
+}
+
+/// Finds the declared column that a name from the input stands for: one that differs from it at most in
+/// case, or else the only one whose `snake_case` it is.
+class name_index {
+ public:
+  static constexpr std::size_t none = -1;
+
+  void add(std::string_view name, std::size_t index) {
+    exact_.emplace(lower_case(name), index);
+    if (const auto [entry, added] = loose_.emplace(snake_case(name), index); !added) entry->second = none;
+  }
+
+  /// Where `add` was given just this name, in any case.
+  [[nodiscard]] std::size_t find_exact(std::string_view name) const {
+    return find_in(exact_, lower_case(name));
+  }
+
+  [[nodiscard]] std::size_t find(const std::string& name) const {
+    const std::size_t exact = find_exact(name);
+    return exact != none ? exact : find_in(loose_, name);
+  }
+
+ private:
+  static std::size_t find_in(const std::map<std::string, std::size_t>& names, const std::string& name) {
+    const auto found = names.find(name);
+    return found == names.end() ? none : found->second;
+  }
+
+  std::map<std::string, std::size_t> exact_;
+  std::map<std::string, std::size_t> loose_;
+};
+
+}  // namespace streamload
