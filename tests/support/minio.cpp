@@ -48,8 +48,8 @@ variables minio_server::environment() const {
           {"AWS_CA_BUNDLE", ca_file}};
 }
 
-std::string minio_server::make_bucket() {
-  auto name = "bucket-" + std::to_string(++buckets_);
+std::string minio_server::make_bucket(std::string name) {
+  if (name.empty()) name = "bucket-" + std::to_string(++buckets_);
   send("PUT", name);
   return name;
 }

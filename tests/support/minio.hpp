@@ -24,8 +24,8 @@ class minio_server {
   /// The keys and the CA as AWS_* variables, for a program that a test runs.
   variables environment() const;
 
-  /// Makes an empty bucket, and returns its name.
-  std::string make_bucket();
+  /// Makes an empty bucket, and returns its name: `name`, or else a new one.
+  std::string make_bucket(std::string name = "");
 
   void put(const std::string& bucket, std::string_view key, std::string_view bytes) const;
   void remove(const std::string& bucket, std::string_view key) const;

@@ -11,8 +11,9 @@
 
 namespace streamload {
 
-/// How many bytes the library's operators put in a block: few enough to stay in a core's cache.
-inline constexpr std::size_t preferred_block_bytes = std::size_t{256} << 10;
+/// How many bytes the library's operators put in a block: enough to repay a system call and a
+/// hand-over, and few enough to stay in cache.
+inline constexpr std::size_t preferred_block_bytes = std::size_t{512} << 10;
 
 /// Immutable bytes. Copies and slices share them, and the last to go returns them to the pool.
 ///
@@ -49,7 +50,7 @@ class block {
   std::size_t capacity_ = 0;
 };
 
-/// Uninitialised memory from the pool, to be filled and then frozen into a block.
+/// Uninitialised memory from the pool, to be filled and then frozen into a block. Its padding may be written.
 class buffer {
  public:
   buffer() : buffer(nullptr, 0, 0) {}

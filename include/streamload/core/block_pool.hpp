@@ -57,7 +57,7 @@ class block_pool {
 #ifdef __SANITIZE_ADDRESS__
   static constexpr std::size_t max_spare_bytes = 0;  // Recycling would hide a use after free.
 #else
-  static constexpr std::size_t max_spare_bytes = std::size_t{64} << 20;
+  static constexpr std::size_t max_spare_bytes = std::size_t{256} << 20;
 #endif
 
   static constexpr bool is_pooled(std::size_t size) { return size >= (8U << 10) && size <= (8U << 20); }

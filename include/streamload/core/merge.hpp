@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -46,23 +47,21 @@ class merger {
       : jobs_(std::move(jobs)), options_(options), width_(std::max<std::size_t>(options.width, 1)) {}
 
   task<std::optional<T>> next() {
-    for (;;) {
-      std::unique_lock lock(mutex_);
-      std::optional<T> item = take();
-      open_lane();
-      if (item) co_return std::move(item);
-      if (lanes_.empty()) break;
-      starved_ = true;
-      lock.unlock();
-      co_await arrived_.wait();
-    }
-    co_await strands_.join();
-    co_return std::nullopt;
+    std::optional<T> item;
+    while (!try_next(item)) co_await arrived_.wait();
+    if (!item) co_await strands_.join();
+    co_return std::move(item);
   }
 
  private:
+  struct snapshot {
+    std::chrono::steady_clock::time_point time;
+    std::chrono::nanoseconds idle_time;
+    std::uint64_t starvations;
+  };
+
   struct lane {
-    explicit lane(budget& shared) : memory(&shared) {}
+    lane(budget& shared, snapshot now) : memory(&shared), opened(now) {}
     ~lane() { memory->refund(charged); }
 
     void settle_charge() {
@@ -71,6 +70,7 @@ class merger {
     }
 
     budget* memory;
+    snapshot opened;
     std::list<T> items;
     std::size_t allowance = 0;
     std::size_t queued = 0;
@@ -80,14 +80,24 @@ class merger {
     event may_continue;
   };
 
+  // False if the consumer has to wait.
+  bool try_next(std::optional<T>& item) {
+    const std::lock_guard lock(mutex_);
+    item = take();
+    open_lane();
+    if (item || lanes_.empty()) return true;
+    ++starvations_;
+    return false;
+  }
+
   std::optional<T> take() {
     for (auto at = lanes_.begin(); at != lanes_.end();) {
       if (!at->items.empty()) return pop(*at);
       if (at->failure) std::rethrow_exception(at->failure);
       if (at->ended) {
+        widen_if_starved(at->opened);
         at = lanes_.erase(at);
         if (!lanes_.empty()) lanes_.front().may_continue.set();
-        widen_if_starved();
       } else if (options_.ordered) {
         break;
       } else {
@@ -106,12 +116,18 @@ class merger {
     return item;
   }
 
-  // One more lane for each that ends doubles the width every round trip.
-  void widen_if_starved() {
-    const std::uint64_t idle_count = context_.workers->idle_count();
-    if (starved_ && idle_count != last_idle_count_ && width_ < options_.max_width) ++width_;
-    starved_ = false;
-    last_idle_count_ = idle_count;
+  // More lanes help only if, while this one ran, the consumer waited and so did the workers. One more for
+  // each that ends doubles the width with every round trip.
+  void widen_if_starved(const snapshot& then) {
+    if (width_ >= options_.max_width || starvations_ == then.starvations) return;
+    const snapshot now = take_snapshot();
+    const auto threads = static_cast<std::int64_t>(context_.workers->threads());
+    if (4 * (now.idle_time - then.idle_time) > threads * (now.time - then.time)) ++width_;
+  }
+
+  [[nodiscard]] snapshot take_snapshot() const {
+    if (width_ >= options_.max_width) return {};
+    return {std::chrono::steady_clock::now(), context_.workers->idle_time(), starvations_};
   }
 
   void open_lane() {
@@ -121,7 +137,7 @@ class merger {
         lanes_.size() < options_.width ? memory.has_room() : memory.has_room_to_read_ahead();
     if (!affordable && !lanes_.empty()) return;
     opening_ = true;
-    strands_.spawn(run_lane(lanes_.emplace_back(*context_.memory)));
+    strands_.spawn(run_lane(lanes_.emplace_back(*context_.memory, take_snapshot())));
   }
 
   // The oldest lane never waits for memory, so the consumer is never left waiting for good.
@@ -140,6 +156,10 @@ class merger {
     } catch (...) {
       failure = std::current_exception();
     }
+    end(self, std::move(failure));
+  }
+
+  void end(lane& self, std::exception_ptr failure) {
     const std::lock_guard lock(mutex_);
     if (failure) out_of_jobs_ = true;
     self.failure = std::move(failure);
@@ -160,17 +180,22 @@ class merger {
     for (;;) {
       std::optional<T> item = co_await items.next();
       if (!item) break;
-      std::unique_lock lock(mutex_);
-      self.queued += footprint_of(*item);
-      self.items.push_back(std::move(*item));
-      self.settle_charge();
-      tell_consumer(self);
-      while (!may_continue(self)) {
-        lock.unlock();
-        co_await self.may_continue.wait();
-        lock.lock();
-      }
+      push(self, std::move(*item));
+      while (must_pause(self)) co_await self.may_continue.wait();
     }
+  }
+
+  void push(lane& self, T item) {
+    const std::lock_guard lock(mutex_);
+    self.queued += footprint_of(item);
+    self.items.push_back(std::move(item));
+    self.settle_charge();
+    tell_consumer(self);
+  }
+
+  bool must_pause(const lane& self) {
+    const std::lock_guard lock(mutex_);
+    return !may_continue(self);
   }
 
   void tell_consumer(const lane& self) {
@@ -185,10 +210,9 @@ class merger {
   std::mutex mutex_;
   std::list<lane> lanes_;  // Oldest first.
   std::size_t width_;
-  std::uint64_t last_idle_count_ = context_.workers->idle_count();
+  std::uint64_t starvations_ = 0;
   bool opening_ = false;
   bool out_of_jobs_ = false;
-  bool starved_ = false;
 
   scope strands_{context_};  // Last, so that the lanes stop before what they use goes away.
 };

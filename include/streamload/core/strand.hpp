@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <coroutine>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <stop_token>
 #include <utility>
@@ -27,8 +27,8 @@ class scheduler {
 
   [[nodiscard]] virtual std::size_t threads() const noexcept = 0;
 
-  /// Goes up each time that a worker runs out of work.
-  [[nodiscard]] virtual std::uint64_t idle_count() const noexcept = 0;
+  /// How long the workers have slept for lack of work, all added up.
+  [[nodiscard]] virtual std::chrono::nanoseconds idle_time() const noexcept = 0;
 
  protected:
   ~scheduler() = default;

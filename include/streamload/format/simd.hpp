@@ -10,12 +10,13 @@
 #include <immintrin.h>
 #endif
 
-#include <streamload/format/isa.hpp>
+#include <streamload/core/isa.hpp>
 
-// The thin layer under the scanners: four operations on 64 bytes, for each instruction set.
+// The thin layer under the scanners: a few operations on 64 bytes, for each instruction set.
 //
 //   equal(bytes, c)                  a bit for each byte that is `c`
 //   non_ascii(bytes)                 not zero if any byte is over 127
+//   is_ascii_without(bytes, a, b)    whether no byte is `a`, `b` or over 127
 //   prefix_xor(bits)                 each bit becomes the parity of those up to it
 //   write_positions(out, base, bits) writes `base + i` for each set bit, and rubbish in up to 16 entries more
 
@@ -39,6 +40,10 @@ struct portable {
     return all & (128 * ones);
   }
 
+  static bool is_ascii_without(const char* bytes, char a, char b) {
+    return (equal(bytes, a) | equal(bytes, b) | non_ascii(bytes)) == 0;
+  }
+
   static std::uint64_t prefix_xor(std::uint64_t bits) {
     for (unsigned shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
     return bits;
@@ -60,9 +65,6 @@ struct portable {
 
 #ifdef __x86_64__
 
-#define STREAMLOAD_AVX2 gnu::target("avx2,bmi,bmi2,pclmul,popcnt")
-#define STREAMLOAD_AVX512 gnu::target("avx2,bmi,bmi2,pclmul,popcnt,avx512f,avx512bw,avx512vbmi2")
-
 struct avx2 {
   [[STREAMLOAD_AVX2]] static std::uint64_t equal(const char* bytes, char c) {
     const __m256i wanted = _mm256_set1_epi8(c);
@@ -75,6 +77,15 @@ struct avx2 {
 
   [[STREAMLOAD_AVX2]] static std::uint64_t non_ascii(const char* bytes) {
     return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_or_si256(half(bytes, 0), half(bytes, 1))));
+  }
+
+  [[STREAMLOAD_AVX2]] static bool is_ascii_without(const char* bytes, char a, char b) {
+    __m256i top_bits = _mm256_setzero_si256();
+    for (std::size_t i = 0; i < 2; ++i) {
+      const __m256i v = half(bytes, i);
+      top_bits |= v | _mm256_cmpeq_epi8(v, _mm256_set1_epi8(a)) | _mm256_cmpeq_epi8(v, _mm256_set1_epi8(b));
+    }
+    return _mm256_movemask_epi8(top_bits) == 0;
   }
 
   // A carry-less product with all ones adds, without carries, every left shift of the bits.
@@ -123,6 +134,10 @@ struct avx512 : avx2 {
     return _mm512_movepi8_mask(_mm512_loadu_si512(bytes));
   }
 
+  [[STREAMLOAD_AVX512]] static bool is_ascii_without(const char* bytes, char a, char b) {
+    return (equal(bytes, a) | equal(bytes, b) | non_ascii(bytes)) == 0;
+  }
+
   [[STREAMLOAD_AVX512]] static void write_positions(std::uint32_t* out, std::uint32_t base,
                                                     std::uint64_t bits) {
     alignas(64) std::array<std::uint8_t, 64> packed;
@@ -153,9 +168,6 @@ template <class Algorithm>
 [[STREAMLOAD_AVX512, gnu::flatten]] void run_avx512(const Algorithm& algorithm) {
   algorithm(avx512{});
 }
-
-#undef STREAMLOAD_AVX2
-#undef STREAMLOAD_AVX512
 
 #endif
 

@@ -57,7 +57,7 @@ class transport {
 
  private:
   task<> receive_ciphertext(std::uint64_t expected) {
-    if (ciphertext_.size() == 0) ciphertext_ = buffer(preferred_block_bytes);
+    if (ciphertext_.size() == 0) ciphertext_ = buffer(preferred_block_bytes / 2);
     const std::size_t count = co_await socket_.receive(ciphertext_.span(), expected);
     if (count == 0) throw error(error_kind::unavailable, "the server closed the connection");
     tls_->feed({ciphertext_.data(), count});

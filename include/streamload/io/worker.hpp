@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -33,18 +34,14 @@ class worker {
     reactor_->start(op);
   }
 
-  void poll(bool wait) {
-    if (cancellations_.exchange(false)) {
-      for (operation* op : in_flight_) {
-        if (op->waiter->stop_token().stop_requested()) reactor_->cancel(*op);
-      }
-    }
-    reactor_->poll(wait, completed_);
-    for (operation* op : completed_) {
-      std::erase(in_flight_, op);
-      op->waiter->wake();
-    }
-    completed_.clear();
+  /// Submits what has been started, and wakes the strands whose operations have completed.
+  void poll() { wake_completed(false); }
+
+  /// As `poll`, but waits for a completion or an `interrupt`.
+  void sleep() {
+    idle_time_ = idle_time_.load() - now();
+    wake_completed(true);
+    idle_time_ = idle_time_.load() + now();
   }
 
   /// While this is set, the worker is about to run the next strand that it queues, so no other need wake.
@@ -53,6 +50,12 @@ class worker {
   // For any thread.
 
   void interrupt() const noexcept { reactor_->interrupt(); }
+
+  /// How long it has slept, the present sleep included.
+  [[nodiscard]] duration idle_time() const noexcept {
+    const duration stored = idle_time_;
+    return stored < duration{} ? stored + now() : stored;
+  }
 
   /// Ends the operations of strands that have been cancelled.
   void look_for_cancellations() noexcept {
@@ -89,10 +92,27 @@ class worker {
   std::atomic<bool> asleep = false;
 
  private:
+  static duration now() noexcept { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+  void wake_completed(bool wait) {
+    if (cancellations_.exchange(false)) {
+      for (operation* op : in_flight_) {
+        if (op->waiter->stop_token().stop_requested()) reactor_->cancel(*op);
+      }
+    }
+    reactor_->poll(wait, completed_);
+    for (operation* op : completed_) {
+      std::erase(in_flight_, op);
+      op->waiter->wake();
+    }
+    completed_.clear();
+  }
+
   std::unique_ptr<reactor> reactor_;
   std::vector<operation*> in_flight_;
   std::vector<operation*> completed_;
   std::atomic<bool> cancellations_ = false;
+  std::atomic<duration> idle_time_{};  // During a sleep, the time of its start is subtracted.
 
   std::mutex mutex_;
   std::deque<strand*> ready_;

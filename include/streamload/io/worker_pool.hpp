@@ -50,7 +50,7 @@ class worker_pool final : public scheduler {
   void help_until(const void* group, const std::function<bool()>& done) override {
     worker* const self = own_worker();
     while (!done()) {
-      if (self != nullptr) self->poll(false);
+      if (self != nullptr) self->poll();
       if (strand* const ready = self != nullptr ? steal(group) : nullptr) {
         ready->run();
       } else {
@@ -60,7 +60,11 @@ class worker_pool final : public scheduler {
   }
 
   [[nodiscard]] std::size_t threads() const noexcept override { return workers_.size(); }
-  [[nodiscard]] std::uint64_t idle_count() const noexcept override { return idle_count_; }
+  [[nodiscard]] duration idle_time() const noexcept override {
+    duration total{};
+    for (const auto& each : workers_) total += each->idle_time();
+    return total;
+  }
 
  private:
   // A ring must be made on the thread that uses it.
@@ -80,7 +84,7 @@ class worker_pool final : public scheduler {
     owner_of_this_thread() = this;
     for (std::uint64_t turn = 1; !stopping_; ++turn) {
       self.looking_for_work = true;
-      self.poll(false);
+      self.poll();
       // Newest first would starve old strands, but for an occasional turn.
       strand* ready = turn % 32 == 0 ? nullptr : self.take_newest();
       if (ready == nullptr) ready = self.take_oldest();
@@ -93,10 +97,7 @@ class worker_pool final : public scheduler {
   strand* steal_or_sleep(worker& self) {
     self.asleep = true;  // Before the last look, so that no `schedule` can fall between the two.
     strand* const stolen = steal(nullptr);
-    if (stolen == nullptr) {
-      idle_count_.fetch_add(1, std::memory_order_relaxed);
-      self.poll(true);
-    }
+    if (stolen == nullptr) self.sleep();
     self.asleep = false;
     return stolen;
   }
@@ -121,7 +122,6 @@ class worker_pool final : public scheduler {
   std::promise<void> all_added_;
   std::shared_future<void> go_ = all_added_.get_future();
   std::atomic<bool> stopping_ = false;
-  std::atomic<std::uint64_t> idle_count_ = 0;
   std::vector<std::jthread> threads_;  // Last, so that they are joined first.
 };
 

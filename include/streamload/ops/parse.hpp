@@ -40,7 +40,7 @@ stream<job<batch>> parse_jobs(stream<body> bodies, const Format& reader, const p
       context.emplace(options, input->object.types ? input->object.types : std::make_shared<type_tracker>());
     // So the budget allows many small objects at once, whose cost is latency, but few large ones.
     const auto bytes =
-        std::clamp<std::uint64_t>(input->object.size, preferred_block_bytes, 16 * preferred_block_bytes);
+        std::clamp<std::uint64_t>(input->object.size, preferred_block_bytes, 8 * preferred_block_bytes);
     job<batch> parsing{parse_object(reader, std::move(*input), *context), bytes};
     co_yield std::move(parsing);
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -22,6 +23,15 @@ struct text_view {
   std::array<char, 4> prefix;
   std::uint32_t block_index;
   std::uint32_t offset;
+
+  /// The view of `size` bytes at `offset` in the block whose data is `text`.
+  static text_view of(const char* text, std::uint32_t block_index, std::uint32_t offset, std::uint32_t size) {
+    const bool is_inline = size <= max_inline;
+    text_view view{size, {}, is_inline ? 0 : block_index, is_inline ? 0 : offset};
+    std::memcpy(reinterpret_cast<char*>(&view) + sizeof size, text + offset,
+                is_inline ? size : sizeof prefix);
+    return view;
+  }
 };
 
 /// The blocks that texts lie in. The columns of a batch usually share one list.

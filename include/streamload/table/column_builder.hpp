@@ -1,41 +1,47 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string_view>
+#include <cstring>
 #include <utility>
 
 #include <streamload/core/block.hpp>
+#include <streamload/core/isa.hpp>
+#include <streamload/table/cells.hpp>
 #include <streamload/table/column.hpp>
-#include <streamload/table/readers.hpp>
-#include <streamload/table/text_reader.hpp>
+#include <streamload/table/read_cells.hpp>
 
 namespace streamload {
 
-/// Some consecutive values of a column, as text.
-struct cells {
-  std::span<const std::string_view> texts;       ///< An empty one is NULL. All lie in one of two blocks:
-  std::uint32_t block_index = 0;                 ///< this one of the builder's, or else the next.
-  std::span<const std::uint32_t> empty_texts{};  ///< Which of the empty ones are `""`, and not NULL.
-};
-
-/// Converts texts into a column of one type, and keeps their profile.
+/// Converts tiles of text into a column of one type, and keeps their profile.
 class column_builder {
  public:
   /// For `rows` values, whose texts will lie in `blocks`.
-  column_builder(data_type type, std::size_t rows, text_blocks blocks)
-      : type_(type), blocks_(std::move(blocks)), values_(rows * value_bytes(type.id)), present_(rows) {}
+  column_builder(data_type type, std::size_t rows, text_blocks blocks, isa instructions)
+      : type_(type),
+        instructions_(instructions),
+        blocks_(std::move(blocks)),
+        capacity_(rows),
+        values_(rows * value_bytes(type.id)) {}
 
-  /// Adds the cells and gives their count, or gives the index of the first that the type cannot hold.
+  /// Adds the cells and gives their count, or gives the first row that the type cannot hold.
   /// After that the builder is of no more use.
   std::size_t append(const cells& input) {
-    const std::size_t count = convert(input);
-    for (const std::uint32_t index : input.empty_texts) {
-      if (type_.id == type_id::text) present_.data()[size_ + index] = 1;
-      seen_.traits |= profile::empty_text;
+    detail::cell_reader reader(input, instructions_, seen_);
+    const std::size_t count = reader.read(type_, values_.data() + size_ * value_bytes(type_.id));
+    tile_bits nulls = reader.empty_cells();
+    if (!input.empty_texts.empty()) seen_.traits |= profile::empty_text;
+    if (type_.id == type_id::text) {
+      for (const std::uint32_t row : input.empty_texts) nulls ^= tile_bits{1} << row;
+      for (const auto [row, size] : input.unescaped) {
+        const std::uint32_t next_block = input.block_index + 1;
+        values_.as<text_view>()[size_ + row] =
+            text_view::of((*blocks_)[next_block].data(), next_block, input.places[row].begin, size);
+      }
     }
+    if (nulls != 0) mark_nulls(nulls);
     size_ += count;
     return count;
   }
@@ -46,13 +52,10 @@ class column_builder {
   [[nodiscard]] const profile& seen() const noexcept { return seen_; }
 
   [[nodiscard]] column finish() && {
-    column made{.type = type_, .seen = seen_, .size = size_};
-    made.null_count = size_ - pack_bits(present_);
-    if (made.null_count != 0 && type_.id != type_id::null)
-      made.validity = std::move(present_).freeze((size_ + 7) / 8);
-    if (type_.id == type_id::boolean) pack_bits(values_);
-    made.data = std::move(values_).freeze(type_.id == type_id::boolean ? (size_ + 7) / 8
-                                                                       : size_ * value_bytes(type_.id));
+    column made{.type = type_, .seen = seen_, .size = size_, .null_count = null_count_};
+    if (null_count_ != 0) made.validity = std::move(validity_).freeze((size_ + 7) / 8);
+    const std::size_t bytes = type_.id == type_id::boolean ? pack_booleans() : size_ * value_bytes(type_.id);
+    made.data = std::move(values_).freeze(bytes);
     if (type_.id == type_id::text) made.texts = std::move(blocks_);
     return made;
   }
@@ -69,59 +72,41 @@ class column_builder {
     }
   }
 
-  std::size_t convert(const cells& input) {
-    using namespace detail;
-    switch (type_.id) {
-      case type_id::boolean: return read_all(input, boolean_reader{});
-      case type_id::bigint: return read_all(input, bigint_reader{});
-      case type_id::decimal: return read_all(input, decimal_reader{{}, type_});
-      case type_id::float64: return read_all(input, double_reader{});
-      case type_id::date: return read_all(input, date_reader{});
-      case type_id::time: return read_all(input, time_reader{});
-      case type_id::timestamp: return read_all(input, moment_reader{{}, profile::date | profile::timestamp});
-      case type_id::timestamptz: return read_all(input, moment_reader{{}, profile::timestamptz});
-      case type_id::text: return read_all(input, text_reader(*blocks_, input.block_index));
-      case type_id::null: break;
+  // A column with no NULL never gets a bitmap.
+  void mark_nulls(tile_bits nulls) {
+    if (null_count_ == 0) {
+      validity_ = buffer(capacity_ / 8 + 2 * sizeof nulls);
+      std::ranges::fill(validity_.span(), '\xFF');
     }
-    std::fill_n(present_.data() + size_, input.texts.size(), 0);
-    const auto first_value = std::ranges::find_if_not(input.texts, &std::string_view::empty);
-    return static_cast<std::size_t>(first_value - input.texts.begin());
+    for (std::size_t row = size_; nulls != 0; nulls >>= 64, row += 64) {
+      const auto word = static_cast<std::uint64_t>(nulls);
+      const auto kept =
+          detail::load_unaligned<uint128>(validity_.data() + row / 8) & ~(uint128{word} << (row % 8));
+      std::memcpy(validity_.data() + row / 8, &kept, sizeof kept);
+      null_count_ += static_cast<std::size_t>(std::popcount(word));
+    }
   }
 
-  template <class Reader>
-  [[gnu::noinline]] std::size_t read_all(const cells& input, const Reader& prototype) {
-    Reader reader = prototype;  // A local whose address nothing takes can live in registers.
-    const std::span<const std::string_view> texts = input.texts;
-    auto* const values = values_.as<typename Reader::value_type>() + size_;
-    auto* const present = present_.as<bool>() + size_;
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      const std::string_view text = texts[i];
-      present[i] = !text.empty();
-      if (!reader.read(text, values[i])) [[unlikely]]
-        return i;
-    }
-    seen_ |= reader.seen();
-    return texts.size();
-  }
-
-  // Packs one byte for each row into one bit, in place, and counts the bits that are set.
-  std::size_t pack_bits(const buffer& flags) const {
-    std::size_t ones = 0;
+  // Turns a byte for each row into a bit, in place, and gives the new size.
+  std::size_t pack_booleans() {
+    char* const bytes = values_.data();
+    std::fill_n(bytes + size_, 7, 0);
     for (std::size_t row = 0; row < size_; row += 8) {
-      auto eight = detail::load_unaligned<std::uint64_t>(flags.data() + row);
-      if (size_ - row < 8) eight &= (1ULL << (8 * (size_ - row))) - 1;
-      // One product gathers the bytes' low bits in its top byte, and the other their sum.
-      flags.data()[row / 8] = static_cast<char>((eight * 0x0102'0408'1020'4080) >> 56);
-      ones += (eight * 0x0101'0101'0101'0101) >> 56;
+      // The product gathers the bytes' low bits in its top byte.
+      bytes[row / 8] = static_cast<char>(
+          (detail::load_unaligned<std::uint64_t>(bytes + row) * 0x0102'0408'1020'4080) >> 56);
     }
-    return ones;
+    return (size_ + 7) / 8;
   }
 
   data_type type_;
+  isa instructions_;
   text_blocks blocks_;
+  std::size_t capacity_;
   buffer values_;
-  buffer present_;
+  buffer validity_;
   std::size_t size_ = 0;
+  std::size_t null_count_ = 0;
   profile seen_;
 };
 

@@ -53,9 +53,9 @@ inline void run_conversions(tiled_text& input, std::span<conversion* const> pend
       if (!each->fits) continue;
       const cells values = input.read(tile, each->index);
       const std::size_t taken = each->builder.append(values);
-      each->fits = taken == values.texts.size();
+      each->fits = taken == values.size();
       if (each->fits || !each->knowledge->declared()) continue;
-      throw error(error_kind::bad_data, misfit_message(values.texts[taken], each->builder.type()),
+      throw error(error_kind::bad_data, misfit_message(values[taken], each->builder.type()),
                   {.line = input.line_of(tile, taken, each->index), .column = names[each->index]});
     }
   }
@@ -66,9 +66,9 @@ inline profile survey(tiled_text& input, std::size_t index, profile seen) {
   for (std::size_t tile = 0; tile < input.tiles(); ++tile) {
     const cells values = input.read(tile, index);
     if (!values.empty_texts.empty()) seen.traits |= profile::empty_text;
-    for (const std::string_view text : values.texts) {
+    for (std::size_t row = 0; row < values.size(); ++row) {
       if (seen.has(profile::text)) return seen;
-      if (!text.empty()) seen |= profile_of(text);
+      if (!values[row].empty()) seen |= profile_of(values[row]);
     }
   }
   return seen;
@@ -79,7 +79,7 @@ inline profile survey(tiled_text& input, std::size_t index, profile seen) {
 /// Converts text to typed columns. Each is read as the type that it has had so far, with every value checked;
 /// a column that proves to need another type is read once more.
 inline std::vector<column> infer_columns(tiled_text& input, std::span<const std::string> names,
-                                         std::span<column_knowledge* const> knowledge) {
+                                         std::span<column_knowledge* const> knowledge, isa instructions) {
   const text_blocks blocks = input.blocks();
   std::vector<detail::conversion> conversions;
   conversions.reserve(knowledge.size());
@@ -88,7 +88,8 @@ inline std::vector<column> infer_columns(tiled_text& input, std::span<const std:
     const profile seen = known->seen();
     // A text builder looks at no value, so it will not do for a column that has yet to show one.
     const data_type guess = known->declared().value_or(seen.is_blank() ? data_type{} : type_for(seen));
-    conversions.push_back({conversions.size(), known, seen, column_builder(guess, input.rows(), blocks)});
+    conversions.push_back(
+        {conversions.size(), known, seen, column_builder(guess, input.rows(), blocks, instructions)});
     pending.push_back(&conversions.back());
   }
   run_conversions(input, pending, names);
@@ -99,7 +100,7 @@ inline std::vector<column> infer_columns(tiled_text& input, std::span<const std:
     each.seen = each.fits ? each.seen | each.builder.seen() : detail::survey(input, each.index, each.seen);
     each.seen = each.knowledge->add(each.seen);
     if (each.fits && type_for(each.seen) == each.builder.type()) continue;
-    each.builder = column_builder(type_for(each.seen), input.rows(), blocks);
+    each.builder = column_builder(type_for(each.seen), input.rows(), blocks, instructions);
     each.fits = true;
     pending.push_back(&each);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,7 +27,7 @@ inline std::string misfit_message(std::string_view text, data_type type) {
 
 /// A column of the declared `type`, from its values as text. Throws, naming `where`, if one does not fit.
 inline column make_column(data_type type, std::span<const std::optional<std::string>> values,
-                          const place& where = {}) {
+                          const place& where = {}, isa instructions = best_isa()) {
   std::string joined;
   for (const auto& value : values) {
     if (value && !simdjson::validate_utf8(*value))
@@ -36,15 +38,21 @@ inline column make_column(data_type type, std::span<const std::optional<std::str
     throw error(error_kind::limit, "one column of a batch holds at most 2 GiB", where);
   const auto blocks = std::make_shared<const std::vector<block>>(1, block::copy_of(joined));
 
-  std::vector<std::string_view> texts;
-  std::vector<std::uint32_t> empty_texts;
-  for (const char* next = blocks->front().data(); const auto& value : values) {
-    if (value && value->empty()) empty_texts.push_back(static_cast<std::uint32_t>(texts.size()));
-    next += texts.emplace_back(next, value ? value->size() : 0).size();
+  column_builder builder(type, values.size(), blocks, instructions);
+  for (std::uint32_t end = 0; !values.empty();
+       values = values.subspan(std::min(values.size(), cells::max_rows))) {
+    std::array<cell, cells::max_rows> places{};
+    std::vector<std::uint32_t> empty_texts;
+    std::uint32_t rows = 0;
+    for (; rows < std::min(values.size(), cells::max_rows); ++rows) {
+      if (values[rows] == "") empty_texts.push_back(rows);
+      places[rows] = {end, end + static_cast<std::uint32_t>(values[rows] ? values[rows]->size() : 0)};
+      end = places[rows].end;
+    }
+    const cells tile{blocks->front().data(), 0, std::span(places).first(rows), empty_texts};
+    const std::size_t taken = builder.append(tile);
+    if (taken != rows) throw error(error_kind::bad_data, misfit_message(tile[taken], type), where);
   }
-  column_builder builder(type, values.size(), blocks);
-  const std::size_t taken = builder.append({texts, 0, empty_texts});
-  if (taken != texts.size()) throw error(error_kind::bad_data, misfit_message(texts[taken], type), where);
   column made = std::move(builder).finish();
   made.declared = true;
   return made;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -23,6 +24,8 @@ constexpr std::array<T, Count> powers_of(T base) {
 }
 
 inline constexpr auto powers_of_ten = powers_of<uint128, max_decimal_digits + 1>(10);
+
+static_assert(std::endian::native == std::endian::little);
 
 template <class Word>
 Word load_unaligned(const void* from) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -12,10 +10,9 @@
 #include <streamload/table/moment.hpp>
 #include <streamload/table/number.hpp>
 #include <streamload/table/profile.hpp>
-#include <streamload/table/short_number.hpp>
 
-// One reader for each type. `read` gives false if its type cannot hold the text's value exactly, and `seen`
-// is the profile of all that it has read. An empty text is a NULL, which every reader accepts.
+// One reader for each type, for texts that are not empty. `read` gives false if the type cannot hold the
+// value exactly. Until then, `seen` is the profile of all that has been read.
 
 namespace streamload::detail {
 
@@ -47,155 +44,87 @@ inline profile profile_of(const number& n) {
   return profile_of(n, [&] { return to_exact_double(n).has_value(); });
 }
 
-/// The shapes of the short numbers read, one bit for each, which is quicker to keep than a profile.
-class short_shapes {
- public:
-  void add(const short_number& n) {
-    whole_digits_ |= 1U << n.whole_digits;
-    scales_ |= 1U << n.scale;
-  }
-
-  /// Integers beside fractions are not told, as they change nothing.
-  [[nodiscard]] profile seen() const {
-    if (whole_digits_ <= 1 && scales_ <= 1) return {};
-    return {scales_ > 1 ? profile::fraction : profile::integer,
-            static_cast<std::uint8_t>(std::bit_width(whole_digits_ | 2U) - 1),
-            static_cast<std::uint8_t>(std::bit_width(scales_) - 1)};
-  }
-
- private:
-  unsigned whole_digits_ = 0;
-  unsigned scales_ = 0;
-};
-
-/// A value and its profile, returned in registers so that a reader's state can stay in them too.
-template <class T>
-struct reading {
-  T value{};
+struct reader_base {
   profile seen{};
-  bool fits = false;
 };
 
-struct bigint_reader {
+struct bigint_reader : reader_base {
   using value_type = std::int64_t;
 
-  [[gnu::always_inline]] bool read(std::string_view text, value_type& value) {
-    if (const short_number n = read_short_number<false>(text); n.valid) [[likely]] {
-      shapes.add(n);
-      value = n.negative ? -n.digits : n.digits;
-      return true;
-    }
-    const reading<value_type> any = read_any(text);
-    others |= any.seen;
-    value = any.value;
-    return any.fits;
-  }
-
-  [[gnu::noinline, gnu::flatten]] static reading<value_type> read_any(std::string_view text) {
+  bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
-    const auto value = n ? to_bigint(*n) : std::nullopt;
-    if (!value) return {.fits = text.empty()};
-    return {*value, profile_of(*n, [] { return true; }), true};
+    const auto whole = n ? to_bigint(*n) : std::nullopt;
+    if (!whole) return false;
+    value = *whole;
+    seen |= profile_of(*n);
+    return true;
   }
-
-  [[nodiscard]] profile seen() const { return others | shapes.seen(); }
-
-  short_shapes shapes{};
-  profile others{};
 };
 
-struct double_reader {
+struct double_reader : reader_base {
   using value_type = double;
 
-  [[gnu::always_inline]] bool read(std::string_view text, value_type& value) {
-    static constexpr auto scales = powers_of<double, 16>(10);
-    static constexpr std::array signs{1.0, -1.0};
-    if (const short_number n = read_short_number<true>(text); n.valid) [[likely]] {
-      shapes.add(n);
-      // Both sides of the division are exact, so its result is correctly rounded.
-      value = static_cast<double>(n.digits) / scales[n.scale] * signs[n.negative ? 1 : 0];
-      return true;
-    }
-    const reading<value_type> any = read_any(text);
-    others |= any.seen;
-    value = any.value;
-    return any.fits;
-  }
-
-  [[gnu::noinline]] static reading<value_type> read_any(std::string_view text) {
+  bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
-    const auto value = n ? to_exact_double(*n) : std::nullopt;
-    if (!value) return {.fits = text.empty()};
-    return {*value, profile_of(*n, [] { return true; }), true};
+    const auto exact = n ? to_exact_double(*n) : std::nullopt;
+    if (!exact) return false;
+    value = *exact;
+    seen |= profile_of(*n, [] { return true; });
+    return true;
   }
-
-  [[nodiscard]] profile seen() const { return others | shapes.seen(); }
-
-  short_shapes shapes{};
-  profile others{};
 };
 
-/// For readers that keep their profile as it is.
-struct profiled {
-  [[nodiscard]] profile seen() const { return so_far; }
-  profile so_far{};
-};
-
-struct decimal_reader : profiled {
+struct decimal_reader : reader_base {
   using value_type = int128;
 
   bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
     const auto scaled = n ? to_scaled(*n, type.scale) : std::nullopt;
-    value = scaled.value_or(0);
-    if (!scaled) return text.empty();
-    so_far |= profile_of(*n, [&] { return so_far.has(profile::beyond_double) || to_exact_double(*n); });
+    if (!scaled) return false;
+    value = *scaled;
+    seen |= profile_of(*n, [&] { return seen.has(profile::beyond_double) || to_exact_double(*n); });
     return static_cast<uint128>(value < 0 ? -value : value) < powers_of_ten[type.precision];
   }
 
   data_type type;
 };
 
-struct boolean_reader : profiled {
+struct boolean_reader : reader_base {
   using value_type = std::uint8_t;
 
   bool read(std::string_view text, value_type& value) {
-    // Reads on past a short text, and tells true from false without a branch.
+    // Reads on past a short text, so as to tell true from false without a branch.
     const std::uint64_t lower = load_unaligned<std::uint64_t>(text.data()) | 0x2020'2020'2020'2020;
-    const bool is_true =
-        (text.size() == 4) & (static_cast<std::uint32_t>(lower) == load_unaligned<std::uint32_t>("true"));
+    const bool is_true = (text.size() == 4) & (lower << 32 == load_unaligned<std::uint64_t>("\0\0\0\0true"));
     const bool is_false = (text.size() == 5) & (lower << 24 == load_unaligned<std::uint64_t>("\0\0\0false"));
-    value = is_true;
     if (is_true | is_false) {
-      so_far.traits |= profile::boolean;
+      seen.traits |= profile::boolean;
+      value = is_true;
       return true;
     }
-    if (text != "1" && text != "0") return text.empty();
-    so_far |= {profile::integer, 1};
+    seen |= {profile::integer, 1};
     value = text == "1";
-    return true;
+    return text == "1" || text == "0";
   }
 };
 
-struct date_reader : profiled {
+struct date_reader : reader_base {
   using value_type = std::int32_t;
 
   bool read(std::string_view text, value_type& value) {
-    const auto days = text.size() == 10 ? read_date(text.data()) : std::nullopt;
+    const auto days = take_date(text);
     value = days.value_or(0);
-    if (days) so_far.traits |= profile::date;
-    return days || text.empty();
+    seen.traits |= profile::date;
+    return days && text.empty();
   }
 };
 
-struct time_reader : profiled {
+struct time_reader : reader_base {
   using value_type = std::int64_t;
 
   bool read(std::string_view text, value_type& value) {
-    value = 0;
-    if (text.empty()) return true;
     // `10:30` could as well be a score, or minutes and seconds.
-    so_far.traits |= text.size() < 8 ? profile::text : profile::time;
+    seen.traits |= text.size() < 8 ? profile::text : profile::time;
     const auto time = take_time(text);
     value = time.value_or(0);
     return time && text.empty();
@@ -203,15 +132,14 @@ struct time_reader : profiled {
 };
 
 /// Takes the kinds of moment that are among `accepted`.
-struct moment_reader : profiled {
+struct moment_reader : reader_base {
   using value_type = std::int64_t;
 
-  [[gnu::always_inline]] bool read(std::string_view text, value_type& value) {
+  bool read(std::string_view text, value_type& value) {
     const moment found = read_moment(text);
     value = found.micros;
-    if ((found.kind & accepted) == 0) return text.empty();
-    so_far.traits |= found.kind;
-    return true;
+    seen.traits |= found.kind;
+    return (found.kind & accepted) != 0;
   }
 
   unsigned accepted;
@@ -221,9 +149,9 @@ struct moment_reader : profiled {
 inline profile profile_of(std::string_view text) {
   if (const auto n = read_number(text)) return profile_of(*n);
   std::uint8_t flag = 0;
-  if (boolean_reader reader; reader.read(text, flag)) return reader.seen();
+  if (boolean_reader reader; reader.read(text, flag)) return reader.seen;
   std::int64_t micros = 0;
-  if (time_reader reader; reader.read(text, micros)) return reader.seen();
+  if (time_reader reader; reader.read(text, micros)) return reader.seen;
   return {read_moment(text).kind};
 }
 

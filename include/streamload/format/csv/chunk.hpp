@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -38,7 +39,7 @@ class csv_chunk final : public tiled_text {
       rows_ += rows.size();
       blank_rows_ += segment.rows() - rows.size();
       for (; !rows.empty(); rows = rows.subspan(tiles_.back().rows.size())) {
-        tiles_.push_back({&segment, rows.first(std::min(rows.size(), tile_rows)), block_index, shadow});
+        tiles_.push_back({&segment, rows.first(std::min(rows.size(), cells::max_rows)), block_index, shadow});
       }
     }
     blocks_ = std::make_shared<const std::vector<block>>(std::move(blocks));
@@ -62,47 +63,51 @@ class csv_chunk final : public tiled_text {
     const std::span<const std::uint32_t> rows = part.rows;
     const char* const text = part.segment->text.data();
     const std::uint32_t* const separators = part.segment->index.separators.data() + column;
+    // Two separators in a row are a cell, but for one being added to the first.
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::size_t start = separators[rows[i]] + 1;
-      texts_[i] = {text + start, (separators + 1)[rows[i]] - start};
+      places_[i] = std::bit_cast<cell>(load_unaligned<std::uint64_t>(separators + rows[i]) + 1);
     }
-    const std::span<std::string_view> texts(texts_.data(), rows.size());
-    if (column == 0) {
-      // A row cannot start with an LF, unless that is the rest of a CRLF.
-      for (std::string_view& each : texts) each.remove_prefix(each.starts_with('\n') ? 1 : 0);
+    std::fill_n(&places_[rows.size()], cells::padding, cell{});
+    const std::span<cell> places(places_.data(), rows.size());
+    if (column == 0 && part.segment->index.has_returns) {
+      // No row starts with an LF, unless that is the rest of a CRLF.
+      for (cell& each : places) each.begin += each.size() != 0 && text[each.begin] == '\n' ? 1U : 0U;
     }
-    const std::size_t empty_texts = part.segment->index.has_quotes ? unquote(part, texts) : 0;
-    return {texts, part.block_index, std::span(empty_texts_).first(empty_texts)};
+    cells values{text, part.block_index, places};
+    if (part.segment->index.has_quotes) unquote(part, places, values);
+    return values;
   }
 
  private:
-  // Few enough that a tile's text and index stay in the first-level cache while its columns are converted.
-  static constexpr std::size_t tile_rows = 128;
-
   struct tile {
     const csv_segment* segment;
     std::span<const std::uint32_t> rows;
     std::uint32_t block_index;
-    char* shadow;  // Unescaped fields go here, at the offsets that they have in the segment's text.
+    char* shadow;  // The block for unescaped texts, if the segment has any.
   };
 
-  // Gives the count of `""`s. An empty field's first byte is the separator after it, and so no quote.
-  std::size_t unquote(const tile& part, std::span<std::string_view> texts) {
-    std::size_t empty_texts = 0;
+  // An empty field's first byte is the separator after it, and so no quote.
+  void unquote(const tile& part, std::span<cell> places, cells& values) {
+    const char* const text = values.text;
     const char quote = quote_;
-    for (std::uint32_t i = 0; i < texts.size(); ++i) {
-      const std::size_t quoted = texts[i].data()[0] == quote ? 1 : 0;
-      const std::string_view inside(texts[i].data() + quoted, texts[i].size() - 2 * quoted);
-      texts[i] = inside;
+    const bool may_have_escapes = part.shadow != nullptr;
+    std::size_t empty_texts = 0;
+    std::size_t unescaped = 0;
+    for (std::uint32_t row = 0; row < places.size(); ++row) {
+      const std::uint32_t quoted = text[places[row].begin] == quote ? 1 : 0;
+      const cell inside{places[row].begin + quoted, places[row].end - quoted};
+      places[row] = inside;
       if (inside.size() < quoted) [[unlikely]]
-        empty_texts_[empty_texts++] = i;
-      if (part.shadow != nullptr && quoted != 0 && inside.find(quote) != inside.npos) {
-        char* const copy = part.shadow + part.segment->offset_of(inside);
-        texts[i] = {copy, unescape(inside, quote, copy)};
-        bytes_copied_ += texts[i].size();
-      }
+        empty_texts_[empty_texts++] = row;
+      if (!may_have_escapes || quoted == 0 || values[row].find(quote) == std::string_view::npos) continue;
+      char* const copy = part.shadow + inside.begin;
+      const auto size = static_cast<std::uint32_t>(unescape(values[row], quote, copy) - copy);
+      unescaped_[unescaped++] = {row, size};
+      bytes_copied_ += size;
     }
-    return empty_texts;
+    values.empty_texts = std::span(empty_texts_).first(empty_texts);
+    values.unescaped = std::span(unescaped_).first(unescaped);
   }
 
   std::vector<csv_segment> segments_;
@@ -112,8 +117,9 @@ class csv_chunk final : public tiled_text {
   std::size_t rows_ = 0;
   std::size_t blank_rows_ = 0;
   std::size_t bytes_copied_ = 0;
-  std::array<std::string_view, tile_rows> texts_;
-  std::array<std::uint32_t, tile_rows> empty_texts_{};
+  std::array<cell, cells::max_rows + cells::padding> places_;
+  std::array<std::uint32_t, cells::max_rows> empty_texts_;
+  std::array<unescaped_cell, cells::max_rows> unescaped_;
 };
 
 }  // namespace streamload::detail

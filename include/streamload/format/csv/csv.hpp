@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include <streamload/core/isa.hpp>
 #include <streamload/core/merge.hpp>
 #include <streamload/format/csv/reader.hpp>
 #include <streamload/format/format.hpp>
-#include <streamload/format/isa.hpp>
 
 namespace streamload {
 

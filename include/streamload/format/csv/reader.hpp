@@ -24,7 +24,7 @@ namespace streamload::detail {
 class csv_reader {
  public:
   csv_reader(csv_dialect dialect, bool has_header, parse_context& context)
-      : quote_(dialect.quote),
+      : dialect_(dialect),
         has_header_(has_header),
         context_(&context),
         splitter_(dialect, context.options().max_record_bytes) {}
@@ -54,7 +54,7 @@ class csv_reader {
     std::size_t bytes = 0;
     for (const csv_segment& each : segments_) bytes += each.text.size();
     const std::size_t worthwhile = std::max(preferred_block_bytes / 2, columns_->knowledge.size() << 11);
-    return bytes >= std::min(worthwhile, 16 * preferred_block_bytes) || segments_.size() >= 64;
+    return bytes >= std::min(worthwhile, 8 * preferred_block_bytes) || segments_.size() >= 64;
   }
 
   // Reads the header, once it has arrived.
@@ -78,32 +78,33 @@ class csv_reader {
       throw error(error_kind::limit,
                   fmt::format("the first row has {} fields; the limit is {} columns", count, max_columns));
     }
-    std::vector<std::string> written = first_row(segment, quote_);
+    std::vector<std::string> written = first_row(segment, dialect_.quote);
     if (!has_header_) std::ranges::fill(written, "");
     columns_ = context_->columns_for(std::move(written));
   }
 
   job<batch> take_job() {
     this_run().progress->bytes_copied += splitter_.take_bytes_copied();
-    return {convert(std::exchange(segments_, {}), columns_, quote_, std::exchange(blank_rows_, 0)),
+    return {convert(std::exchange(segments_, {}), columns_, dialect_, std::exchange(blank_rows_, 0)),
             preferred_block_bytes};
   }
 
   // The parallel half.
   static stream<batch> convert(std::vector<csv_segment> segments,
-                               std::shared_ptr<const object_columns> columns, char quote,
+                               std::shared_ptr<const object_columns> columns, csv_dialect dialect,
                                std::size_t blank_rows) {
     batch rows;
     {
-      csv_chunk chunk(std::move(segments), *columns->names, quote);
-      rows = batch(columns->names, infer_columns(chunk, *columns->names, columns->knowledge));
+      csv_chunk chunk(std::move(segments), *columns->names, dialect.quote);
+      rows = batch(columns->names,
+                   infer_columns(chunk, *columns->names, columns->knowledge, dialect.instructions));
       rows.blank_rows = blank_rows + chunk.blank_rows();
       this_run().progress->bytes_copied += chunk.bytes_copied();
     }
     co_yield std::move(rows);
   }
 
-  char quote_;
+  csv_dialect dialect_;
   bool has_header_;
   parse_context* context_;
   csv_splitter splitter_;

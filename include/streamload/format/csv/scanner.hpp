@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <streamload/core/block.hpp>
-#include <streamload/format/isa.hpp>
+#include <streamload/core/isa.hpp>
 #include <streamload/format/simd.hpp>
 
 namespace streamload::detail {
@@ -30,6 +30,7 @@ struct csv_index {
   std::span<std::uint32_t> row_ends{};  ///< Which separators end a row.
   std::uint64_t lines = 0;              ///< Line breaks, those inside quotes included.
   std::optional<std::uint32_t> text_after_quote{};  ///< The first byte that wrongly follows a closing quote.
+  bool has_returns = false;
   bool has_quotes = false;
   bool has_doubled_quotes = false;
   bool has_non_ascii = false;
@@ -64,26 +65,67 @@ class csv_scanner {
     std::uint64_t carriage_return = 0;
   };
 
-  struct quoting {
-    std::uint64_t inside;  // From each opening quote up to, but not including, its closing one.
-    std::uint64_t opening;
-    std::uint64_t closing;
+  // Up to 64 bytes, and the bits of those that end a field or a row.
+  struct word {
+    const char* bytes;
+    std::uint32_t offset;
+    unsigned last_bit;
+    std::uint64_t delimiters;
+    std::uint64_t breaks;
+
+    [[nodiscard]] std::uint64_t valid() const { return ~0ULL >> (63 - last_bit); }
+    [[nodiscard]] std::uint64_t last(std::uint64_t bits) const { return (bits >> last_bit) & 1; }
+  };
+
+  // What has been seen in the block so far.
+  struct findings {
+    std::uint64_t returns = 0;
+    std::uint64_t quotes = 0;
+    std::uint64_t doubled_quotes = 0;
+    std::uint64_t non_ascii = 0;
+    std::uint64_t quoted_lines = 0;
   };
 
   // Parity says which quotes open. One that does so in the middle of a field is stray: it is dropped, which
   // changes the parity of all that follows. A doubled quote is simply a closing one and an opening one.
+  // Gives the bytes from each opening quote up to, but not including, its closing one.
   template <class Simd>
-  static quoting match_quotes(std::uint64_t quotes, std::uint64_t boundaries, const carry& before) {
+  static std::uint64_t match_quotes(std::uint64_t& quotes, std::uint64_t boundaries, const carry& before) {
     for (;;) {
       const std::uint64_t inside = Simd::prefix_xor(quotes) ^ (0 - before.in_quotes);
-      const quoting found{inside, quotes & inside, quotes & ~inside};
       const std::uint64_t may_open =
-          (boundaries | found.closing) << 1 | before.boundary | before.closing_quote;
-      const std::uint64_t stray = found.opening & ~may_open;
+          (boundaries | (quotes & ~inside)) << 1 | before.boundary | before.closing_quote;
+      const std::uint64_t stray = quotes & inside & ~may_open;
       if (stray == 0) [[likely]]
-        return found;
+        return inside;
       quotes ^= stray & (0 - stray);
     }
+  }
+
+  // Corrects a word's delimiters and breaks for its CRs and quotes.
+  template <class Simd>
+  static void apply_quotes_and_returns(word& w, char quote, carry& before, findings& found,
+                                       csv_index& index) {
+    const std::uint64_t returns = Simd::equal(w.bytes, '\r') & w.valid();
+    const std::uint64_t boundaries = w.delimiters | w.breaks | returns;
+    w.breaks = returns | (w.breaks & ~(returns << 1 | before.carriage_return));
+
+    std::uint64_t quotes = Simd::equal(w.bytes, quote) & w.valid();
+    const std::uint64_t inside = match_quotes<Simd>(quotes, boundaries, before);
+    const std::uint64_t closing = quotes & ~inside;
+    const std::uint64_t after_closing = (closing << 1 | before.closing_quote) & w.valid();
+    const std::uint64_t wrong = after_closing & ~(boundaries | quotes);
+    if (wrong != 0 && !index.text_after_quote) [[unlikely]]
+      index.text_after_quote = w.offset + lowest(wrong);
+
+    found.returns |= returns;
+    found.quotes |= quotes;
+    found.doubled_quotes |= after_closing & quotes;
+    found.non_ascii |= Simd::non_ascii(w.bytes);
+    found.quoted_lines += count(w.breaks & inside);
+    w.delimiters &= ~inside;
+    w.breaks &= ~inside;
+    before = {w.last(inside), w.last(closing), w.last(boundaries), w.last(returns)};
   }
 
   template <class Simd>
@@ -91,61 +133,54 @@ class csv_scanner {
     const csv_dialect dialect = dialect_;
     auto* const separators = index.separator_memory.as<std::uint32_t>();
     auto* const row_ends = index.row_end_memory.as<std::uint32_t>();
-    std::size_t separator_count = 0;
+    std::uint32_t separator_count = 0;
     std::size_t row_count = 0;
-    std::uint64_t quoted_lines = 0;
-    std::uint64_t non_ascii = 0;
     carry before = carry_;
+    findings found;
 
-    const auto scan_word = [&](std::uint32_t base, unsigned last_bit) {
-      const char* const bytes = text.data() + base;
-      const std::uint64_t valid = ~0ULL >> (63 - last_bit);
-      const std::uint64_t returns = Simd::equal(bytes, '\r') & valid;
-      const std::uint64_t feeds = Simd::equal(bytes, '\n') & valid;
-      const std::uint64_t quotes = Simd::equal(bytes, dialect.quote) & valid;
-      std::uint64_t delimiters = Simd::equal(bytes, dialect.delimiter) & valid;
-      std::uint64_t breaks = returns | (feeds & ~(returns << 1 | before.carriage_return));
-      const std::uint64_t boundaries = delimiters | returns | feeds;
-      non_ascii |= Simd::non_ascii(bytes);
-
-      if ((quotes | before.in_quotes | before.closing_quote) != 0) {
-        const quoting quoted = match_quotes<Simd>(quotes, boundaries, before);
-        const std::uint64_t after_closing = (quoted.closing << 1 | before.closing_quote) & valid;
-        const std::uint64_t wrong = after_closing & ~(boundaries | quotes);
-        if (wrong != 0 && !index.text_after_quote) index.text_after_quote = base + lowest(wrong);
-        index.has_quotes = true;
-        index.has_doubled_quotes |= (after_closing & quoted.opening) != 0;
-        quoted_lines += count(breaks & quoted.inside);
-        delimiters &= ~quoted.inside;
-        breaks &= ~quoted.inside;
-        before.in_quotes = (quoted.inside >> last_bit) & 1;
-        before.closing_quote = (quoted.closing >> last_bit) & 1;
-      }
-      before.boundary = (boundaries >> last_bit) & 1;
-      before.carriage_return = (returns >> last_bit) & 1;
-
-      const std::uint64_t ends = delimiters | breaks;
+    const auto read = [&](std::uint32_t offset, unsigned last_bit) {
+      word w{text.data() + offset, offset, last_bit, 0, 0};
+      w.delimiters = Simd::equal(w.bytes, dialect.delimiter) & w.valid();
+      w.breaks = Simd::equal(w.bytes, '\n') & w.valid();
+      return w;
+    };
+    const auto record = [&](word w) {
+      const std::uint64_t ends = w.delimiters | w.breaks;
       if (ends == 0) return;
-      Simd::write_positions(separators + separator_count, base, ends);
+      Simd::write_positions(separators + separator_count, w.offset, ends);
       // The first entry is written even for a word with no row end, which spares an unpredictable branch.
       do {
-        row_ends[row_count] =
-            static_cast<std::uint32_t>(separator_count) + count(ends & (breaks - 1) & ~breaks);
-        row_count += breaks != 0 ? 1 : 0;
-        breaks &= breaks - 1;
-      } while (breaks != 0);
+        row_ends[row_count] = separator_count + count(ends & (w.breaks - 1) & ~w.breaks);
+        row_count += w.breaks != 0 ? 1 : 0;
+        w.breaks &= w.breaks - 1;
+      } while (w.breaks != 0);
       separator_count += count(ends);
     };
+    const auto scan_in_full = [&](word w) {
+      apply_quotes_and_returns<Simd>(w, dialect.quote, before, found, index);
+      record(w);
+    };
 
-    std::uint32_t base = 0;
-    for (; base + 64 <= text.size(); base += 64) scan_word(base, 63);
-    if (base < text.size()) scan_word(base, static_cast<unsigned>(text.size() - base - 1));
+    // Many objects have no quote, CR or other than ASCII. Once a block has one, it tends to have more.
+    std::uint32_t offset = 0;
+    if ((before.in_quotes | before.closing_quote | before.carriage_return) == 0) {
+      for (; offset + 64 <= text.size() && Simd::is_ascii_without(text.data() + offset, dialect.quote, '\r');
+           offset += 64) {
+        record(read(offset, 63));
+      }
+      if (offset != 0) before.boundary = text[offset - 1] == dialect.delimiter || text[offset - 1] == '\n';
+    }
+    for (; offset + 64 <= text.size(); offset += 64) scan_in_full(read(offset, 63));
+    if (offset < text.size()) scan_in_full(read(offset, static_cast<unsigned>(text.size() - offset - 1)));
 
     carry_ = before;
     index.separators = {separators, separator_count};
     index.row_ends = {row_ends, row_count};
-    index.lines = row_count + quoted_lines;
-    index.has_non_ascii = non_ascii != 0;
+    index.lines = row_count + found.quoted_lines;
+    index.has_returns = found.returns != 0;
+    index.has_quotes = found.quotes != 0;
+    index.has_doubled_quotes = found.doubled_quotes != 0;
+    index.has_non_ascii = found.non_ascii != 0;
   }
 
   static std::uint32_t count(std::uint64_t bits) { return static_cast<std::uint32_t>(std::popcount(bits)); }

@@ -8,9 +8,13 @@
 #include <streamload/core/environment.hpp>
 #include <streamload/core/error.hpp>
 
+// Attributes that compile one function for an instruction set, whatever the program's own flags.
+#define STREAMLOAD_AVX2 gnu::target("avx2,bmi,bmi2,pclmul,popcnt")
+#define STREAMLOAD_AVX512 gnu::target("avx2,bmi,bmi2,pclmul,popcnt,avx512f,avx512bw,avx512vbmi2")
+
 namespace streamload {
 
-/// The instruction sets that the scanners have a form for.
+/// The instruction sets that the parsers have a form for.
 enum class isa : std::uint8_t { portable, avx2, avx512 };
 
 /// Those that this processor can run, slowest first.

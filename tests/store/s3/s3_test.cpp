@@ -1,0 +1,62 @@
+#include <string>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <streamload/store/s3/s3.hpp>
+
+#include "support/environment.hpp"
+#include "support/pipeline.hpp"
+
+namespace s3_test {
+
+using Catch::Matchers::ContainsSubstring;
+
+std::string address(const sl::s3::options& where) {
+  const sl::http::request request = sl::s3(where).object_request("a b//c");
+  return request.origin.authority() + request.path;
+}
+
+TEST_CASE("a bucket is addressed by host where the certificate allows, and else by path") {
+  CHECK(address({.bucket = "logs"}) == "logs.s3.us-east-1.amazonaws.com/a%20b//c");
+  CHECK(address({.bucket = "my.logs", .region = "eu-west-1"}) ==
+        "s3.eu-west-1.amazonaws.com/my.logs/a%20b//c");
+  CHECK(address({.bucket = "logs", .region = "cn-north-1"}) ==
+        "logs.s3.cn-north-1.amazonaws.com.cn/a%20b//c");
+  CHECK(address({.bucket = "logs", .endpoint_url = "https://h:9000/base/"}) == "h:9000/base/logs/a%20b//c");
+  CHECK_THROWS_AS(address({.bucket = "logs", .region = "elsewhere.example/"}), sl::error);
+}
+
+TEST_CASE("the environment's token never goes with another key") {
+  const support::scoped_env token("AWS_SESSION_TOKEN", "from-the-environment");
+  const sl::s3 policy({.bucket = "b", .access_key_id = "id", .secret_access_key = "secret"});
+  sl::http::request request = policy.object_request("k");
+  policy.sign(request, {});
+  CHECK_THAT(serialize(request),
+             ContainsSubstring("Credential=id/19700101") && !ContainsSubstring("from-the-environment"));
+}
+
+TEST_CASE("a listing's keys are decoded only if it says so, and its token never") {
+  const std::string entries =
+      "<Contents><Key>a+b%2B&amp;</Key><Size>3</Size></Contents>"
+      "<NextContinuationToken>x+%2B/=</NextContinuationToken></ListBucketResult>";
+  const auto encoded = sl::s3::read_listing("<ListBucketResult><EncodingType>url</EncodingType>" + entries);
+  CHECK(encoded.objects.at(0).key == "a b+&");
+  CHECK(encoded.next_token == "x+%2B/=");
+  CHECK(sl::s3::read_listing("<ListBucketResult>" + entries).objects.at(0).key == "a+b%2B&");
+}
+
+TEST_CASE("a listing that may be incomplete is an error") {
+  CHECK_THROWS_AS(sl::s3::read_listing("<ListBucketResult><Contents><Key>a</Key>"), sl::error);
+  CHECK_THROWS_AS(
+      sl::s3::read_listing("<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"),
+      sl::error);
+}
+
+TEST_CASE("a refusal in the wrong region names the right one") {
+  const sl::http::reply_head head{301, {{"X-Amz-Bucket-Region", "eu-north-1"}}};
+  CHECK_THAT(sl::s3({.bucket = "b"}).explain({sl::store_action::list, &head, ""}).what(),
+             ContainsSubstring("region=eu-north-1"));
+}
+
+}  // namespace s3_test
