@@ -7,6 +7,8 @@ add_library(streamload INTERFACE)
 add_library(streamload::streamload ALIAS streamload)
 target_compile_features(streamload INTERFACE cxx_std_20)
 target_include_directories(streamload INTERFACE "${PROJECT_SOURCE_DIR}/include")
+# GCC warns of its own coroutine frames when they hold a lambda from a static function.
+target_compile_options(streamload INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 target_link_libraries(streamload INTERFACE
   FastFloat::fast_float
   fmt::fmt

@@ -21,6 +21,9 @@ elseif(sources)
   # CMake gives it an RPATH to the libraries found here, so it runs with no environment activated.
   add_executable(streamload_command ${sources})
   target_link_libraries(streamload_command PRIVATE streamload::duckdb CLI11::CLI11 indicators::indicators)
+  # The hot loops are written out, so -O3 would only lengthen the build.
+  target_compile_options(streamload_command PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_OPTIONS -O1)
   target_compile_definitions(streamload_command PRIVATE STREAMLOAD_VERSION="${PROJECT_VERSION}")
   set_target_properties(streamload_command PROPERTIES
     OUTPUT_NAME streamload

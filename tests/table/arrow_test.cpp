@@ -34,7 +34,7 @@ TEST_CASE("an exported array has Arrow's layout, and a child outlives its parent
   ArrowArray array = sl::to_arrow_array(sample());
   CHECK(array.length == 3);
   CHECK(array.children[0]->null_count == 1);
-  CHECK(*static_cast<const std::uint8_t*>(array.children[0]->buffers[0]) == 0b101);
+  CHECK((*static_cast<const std::uint8_t*>(array.children[0]->buffers[0]) & 0b111) == 0b101);
   CHECK(static_cast<const std::int64_t*>(array.children[0]->buffers[1])[2] == 3);
 
   ArrowArray texts = *array.children[1];

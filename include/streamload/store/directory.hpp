@@ -17,7 +17,7 @@ class directory : public object_source {
   /// The object with exactly this key, if there is one.
   [[nodiscard]] virtual task<std::optional<object>> find(std::string key) const = 0;
 
-  /// One page of the keys that start with `query.prefix`. A prefix that nothing has gives an empty page.
+  /// One page of the keys that start with `query.prefix`, perhaps among others. It may be empty.
   /// Even a recursive listing may leave `folders` for the caller to list.
   [[nodiscard]] virtual task<listing_page> list(listing_query query) const = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,16 +34,23 @@ class csv_reader {
     block head = co_await take_at_least(content, utf8_mark.size());
     if (head.view().starts_with(utf8_mark)) head = head.slice(utf8_mark.size());
     content = prepend(std::move(head), std::move(content));
-    for (;;) {
-      const auto text = co_await content.next();
-      if (!text) break;
-      for (std::size_t at = 0; at < text->size(); at += splitter_.max_block_bytes()) {
-        splitter_.feed(text->slice(at, splitter_.max_block_bytes()), segments_);
-        if (has_enough()) co_yield take_job();
+    std::exception_ptr failure;
+    try {
+      for (;;) {
+        const auto text = co_await content.next();
+        if (!text) break;
+        for (std::size_t at = 0; at < text->size(); at += splitter_.max_block_bytes()) {
+          splitter_.feed(text->slice(at, splitter_.max_block_bytes()), segments_);
+          if (has_enough()) co_yield take_job();
+        }
       }
+      splitter_.finish(segments_);
+    } catch (const error&) {
+      failure = std::current_exception();
     }
-    splitter_.finish(segments_);
+    // The rows before a failure go first, as one of them may be bad too.
     if (has_columns()) co_yield take_job();
+    if (failure) std::rethrow_exception(failure);
   }
 
  private:

@@ -39,7 +39,9 @@ class s3 {
 
   [[nodiscard]] http::request list_request(const listing_query& query) const {
     http::request request = object_request("");
-    request.query = {{"list-type", "2"}, {"encoding-type", "url"}, {"prefix", query.prefix}};
+    // MinIO refuses a prefix that ends in the name `.`, as that of `dir/.*` does.
+    const std::string prefix = query.prefix.substr(0, query.prefix.find_last_not_of('.') + 1);
+    request.query = {{"list-type", "2"}, {"encoding-type", "url"}, {"prefix", prefix}};
     if (!query.recursive) request.query.push_back({"delimiter", "/"});
     if (!query.token.empty()) request.query.push_back({"continuation-token", query.token});
     return request;
