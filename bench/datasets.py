@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import inspect
 import json
 import shutil
 import sys
@@ -11,14 +12,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import duckdb
-
 from check import Digest, digest_of_arrow
 from job import BUCKET, ROOT, Source
 from minio import Minio
-from tables import REVIEWS, TRIPS, Table
+from tables import EVENTS, REVIEWS, TRIPS, Span, Table
 
 ROWS_AT_ONCE = 125_000  # Bounds the generator's memory.
+SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,9 @@ BIG = Dataset("trips-big", TRIPS, objects=1, rows_per_object=4_000_000)
 GZIP = Dataset("trips-gzip", TRIPS, objects=32, rows_per_object=125_000, extension="csv.gz")
 QUOTED = Dataset("reviews", REVIEWS, objects=32, rows_per_object=16_000)
 TINY = Dataset("trips-tiny", TRIPS, objects=4_000, rows_per_object=29, scale_by_objects=True)
+CONFLICT = replace(MANY, name="trips-conflict", table=TRIPS.with_conflict("fare"))
+JSON = Dataset("events", EVENTS, objects=32, rows_per_object=32_000, extension="jsonl")
+JSON_GZIP = replace(JSON, name="events-gzip", extension="jsonl.gz")
 
 
 @dataclass(frozen=True)
@@ -58,23 +61,24 @@ class Cache:
         self.scale = scale
         self.folder = ROOT / "build" / "bench-data" / f"scale-{scale:g}"
         self.server_folder = self.folder / "minio"
-        stamp = self.folder / "recipe"
-        if not stamp.exists() or stamp.read_text() != _recipe():
-            shutil.rmtree(self.folder, ignore_errors=True)
-            self.folder.mkdir(parents=True)
-            stamp.write_text(_recipe())
 
     def prepare(self, dataset: Dataset, server: Minio) -> Prepared:
         dataset = dataset.scaled(self.scale)
         files = self.folder / dataset.name
-        manifest = self.folder / f"{dataset.name}.json"
-        if not manifest.exists():
+        derived = files.with_suffix(".derived")
+        manifest = files.with_suffix(".json")
+        stamp, recipe = files.with_suffix(".recipe"), _recipe(dataset)
+        if not stamp.exists() or stamp.read_text() != recipe:
             print(f"Generating {dataset.name} ...", file=sys.stderr)
-            digest = _generate(dataset, files)
+            stamp.unlink(missing_ok=True)
+            for stale in (files, derived, self.server_folder / BUCKET / dataset.name):
+                shutil.rmtree(stale, ignore_errors=True)
+            manifest.write_text(json.dumps(asdict(_generate(dataset, files))))
             if not (self.server_folder / BUCKET).exists():
                 server.make_bucket(BUCKET)
             server.upload(files, BUCKET, dataset.name)
-            manifest.write_text(json.dumps(asdict(digest)))  # Last, so that a cut run starts over.
+            stamp.write_text(recipe)  # Last, so that a cut run starts over.
+        derived.mkdir(exist_ok=True)
         source = Source(
             folder=dataset.name,
             extension=dataset.extension,
@@ -82,18 +86,22 @@ class Cache:
             stored_bytes=sum(file.stat().st_size for file in files.iterdir()),
             columns=dataset.table.columns,
             quoted_line_breaks=dataset.table.quoted_line_breaks,
+            files=files,
+            derived=derived,
         )
         return Prepared(source, Digest(**json.loads(manifest.read_text())))
 
 
-def _recipe() -> str:
-    """A fingerprint of all that decides the data and its digests."""
-    code = b"".join((ROOT / "bench" / name).read_bytes() for name in ("tables.py", "datasets.py", "check.py"))
-    return hashlib.sha256(code + duckdb.__version__.encode()).hexdigest()
+def _recipe(dataset: Dataset) -> str:
+    """A fingerprint of one dataset. It samples the rows, so that a change to one table spares the others."""
+    table = dataset.table
+    values, records = table.rows(Span(0, SAMPLE_ROWS, dataset.rows_per_object, total=SAMPLE_ROWS))
+    shape = dataset.objects, dataset.rows_per_object, dataset.extension, ROWS_AT_ONCE
+    sample = table.header(), records.to_pylist(), digest_of_arrow(values, table.columns)
+    return hashlib.sha256(repr((shape, sample, inspect.getsource(_write_objects))).encode()).hexdigest()
 
 
 def _generate(dataset: Dataset, folder: Path) -> Digest:
-    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     # Small objects are made many at a time, since each call into numpy and DuckDB has a fixed cost.
     step = max(1, ROWS_AT_ONCE // dataset.rows_per_object)
@@ -109,7 +117,9 @@ def _write_objects(dataset: Dataset, numbers: range, folder: Path) -> Iterator[D
     contents = {number: bytearray(table.header()) for number in numbers}
     end = numbers.stop * size
     for first in range(numbers.start * size, end, ROWS_AT_ONCE):
-        values, records = table.rows(first, min(ROWS_AT_ONCE, end - first))
+        values, records = table.rows(
+            Span(first, min(ROWS_AT_ONCE, end - first), size, dataset.objects * size)
+        )
         yield digest_of_arrow(values, table.columns)
         for row, record in enumerate(records.cast("binary").to_pylist(), first):
             contents[row // size] += record

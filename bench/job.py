@@ -1,8 +1,11 @@
 """What a contender is asked to load. It imports no peer, so that a measured process starts small."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from minio import Minio
 
@@ -11,10 +14,13 @@ BUCKET = "bench"
 REGION = "us-east-1"
 TABLE = "raw.t"
 
+T = TypeVar("T")
+
 
 class Type(Enum):
     """A column's type. The value is DuckDB's name for it."""
 
+    BOOLEAN = "BOOLEAN"
     BIGINT = "BIGINT"
     DOUBLE = "DOUBLE"
     TIMESTAMP = "TIMESTAMP"
@@ -26,6 +32,23 @@ class Column:
     name: str
     type: Type
     nullable: bool = False
+    parent: str | None = None  # In JSON, the nested object that holds it.
+
+    @property
+    def key(self) -> str:
+        """Its name in the object that holds it."""
+        return self.name.removeprefix(f"{self.parent}_") if self.parent else self.name
+
+
+def nest(
+    columns: Iterable[Column], leaf: Callable[[Column], T], struct: Callable[[dict[str, T]], T]
+) -> dict[str, T]:
+    """Map each top-level key to `leaf` of its column, or to `struct` of the leaves under it."""
+    members: dict[str, T] = {}
+    for parent, group in groupby(columns, lambda column: column.parent):
+        leaves = {column.key: leaf(column) for column in group}
+        members |= {parent: struct(leaves)} if parent else leaves
+    return members
 
 
 @dataclass(frozen=True)
@@ -38,13 +61,20 @@ class Source:
     stored_bytes: int
     columns: tuple[Column, ...]
     quoted_line_breaks: bool
+    files: Path  # The objects, on the local disk.
+    derived: Path  # For what is worth keeping until the objects are generated again.
+
+    @property
+    def is_json(self) -> bool:
+        return self.extension.startswith("jsonl")
 
     @property
     def glob(self) -> str:
         return f"{BUCKET}/{self.folder}/*.{self.extension}"
 
     def uri(self, server: Minio) -> str:
-        return f"s3://{self.glob}?endpoint_url={server.endpoint_url}"
+        hints = "#nested=flatten" if self.is_json else ""
+        return f"s3://{self.glob}?endpoint_url={server.endpoint_url}{hints}"
 
 
 @dataclass(frozen=True)

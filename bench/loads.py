@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 import datasets
-from contenders import Destination
+from contenders import FLOOR, OURS, PEERS, Destination
 from datasets import Dataset
 
 PEAK_MIB_TO_NULL = 150
+TIMES_CLEAN_LOAD = 3  # The most that a late conflict may cost, in CPU and in wall time.
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,15 @@ class Load:
     title: str
     dataset: Dataset
     destination: Destination
-    target: float  # The best peer's CPU seconds over ours.
+    target: float | None  # The best peer's CPU seconds over ours. Without one, no peer runs.
     peer_targets: dict[str, float] = field(default_factory=dict)  # The same, for one named peer.
+    clean: Dataset | None = None  # The same rows without their conflict, to compare streamload with itself.
+
+    @property
+    def contenders(self) -> tuple[str, ...]:
+        if self.target is None:
+            return (OURS,)
+        return (OURS, *PEERS, FLOOR) if self.destination is Destination.DUCKDB else (OURS, *PEERS)
 
     @property
     def peak_mib_target(self) -> float | None:
@@ -28,7 +36,17 @@ LOADS = (
     Load("csv-big", "CSV to null://, one big object", datasets.BIG, Destination.NULL, 3),
     Load("csv-quoted", "CSV to null://, long quoted text", datasets.QUOTED, Destination.NULL, 3),
     Load("gzip", "CSV.gz to null://", datasets.GZIP, Destination.NULL, 2.5),
+    Load("json", "JSON lines to null://, flattened", datasets.JSON, Destination.NULL, 3),
+    Load("json-gzip", "JSON lines, gzip, to null://, flattened", datasets.JSON_GZIP, Destination.NULL, 3),
     Load("tiny", "4 KB objects to null://", datasets.TINY, Destination.NULL, 5),
     Load("csv-duckdb", "CSV into DuckDB", datasets.MANY, Destination.DUCKDB, 1.6, {"duckdb": 2}),
     Load("gzip-duckdb", "CSV.gz into DuckDB", datasets.GZIP, Destination.DUCKDB, 1.6, {"duckdb": 2}),
+    Load(
+        "conflict",
+        "CSV into DuckDB, with text for the last number",
+        datasets.CONFLICT,
+        Destination.DUCKDB,
+        target=None,
+        clean=datasets.MANY,
+    ),
 )

@@ -84,10 +84,12 @@ def _measure_here(name: str, job: Job, database: Path | None) -> Measurement:
     who = resource.RUSAGE_CHILDREN if contender.is_command else resource.RUSAGE_SELF
     cpu_before, wall_before = _cpu_seconds(who), time.perf_counter()
     rows = contender.to_duckdb(database) if database else contender.to_null()
+    elapsed = _cpu_seconds(who) - cpu_before, time.perf_counter() - wall_before
+    cpu_seconds, wall_seconds = contender.own_timing or elapsed
     return Measurement(
         rows=rows,
-        cpu_seconds=_cpu_seconds(who) - cpu_before,
-        wall_seconds=time.perf_counter() - wall_before,
+        cpu_seconds=cpu_seconds,
+        wall_seconds=wall_seconds,
         peak_mib=_peak_mib(who),
         database_mib=database.stat().st_size / 2**20 if database else None,
         version=contender.version(),

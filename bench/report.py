@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from contenders import OURS
-from race import Entry, Race, Result
+from contenders import FLOOR, OURS
+from loads import TIMES_CLEAN_LOAD
+from race import CLEAN, Entry, Race, Result
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Verdict:
     measure: str
     result: str
     target: str
-    met: bool
+    met: bool | None  # None for a figure that has no target.
 
 
 def verdicts(result: Result) -> Iterator[Verdict]:
@@ -25,7 +26,8 @@ def verdicts(result: Result) -> Iterator[Verdict]:
     ours = peers.pop(OURS, None)
     if ours is None:
         return
-    if peers:
+    floor, clean = peers.pop(FLOOR, None), peers.pop(CLEAN, None)
+    if peers and load.target:
         best = min(peers, key=lambda name: peers[name].cpu_seconds)
         yield _cpu_verdict(f"best peer ({best})", peers[best], ours, load.target)
         for name, target in load.peer_targets.items():
@@ -34,6 +36,10 @@ def verdicts(result: Result) -> Iterator[Verdict]:
         quickest = min(peers, key=lambda name: peers[name].wall_seconds)
         ratio = peers[quickest].wall_seconds / ours.wall_seconds
         yield Verdict(f"wall time, against quickest peer ({quickest})", f"{ratio:.2f}x", "over 1x", ratio > 1)
+    if floor:
+        yield from _cost_verdicts("DuckDB's floor", floor, ours, limit=None)
+    if clean:
+        yield from _cost_verdicts("the clean load", clean, ours, TIMES_CLEAN_LOAD)
     if limit := load.peak_mib_target:
         yield Verdict(
             "peak memory", f"{ours.peak_mib:.0f} MiB", f"at most {limit} MiB", ours.peak_mib <= limit
@@ -43,6 +49,14 @@ def verdicts(result: Result) -> Iterator[Verdict]:
 def _cpu_verdict(label: str, peer: Entry, ours: Entry, target: float) -> Verdict:
     ratio = peer.cpu_seconds / ours.cpu_seconds
     return Verdict(f"CPU, against {label}", f"{ratio:.2f}x", f"{target:g}x", ratio >= target)
+
+
+def _cost_verdicts(label: str, base: Entry, ours: Entry, limit: float | None) -> Iterator[Verdict]:
+    """Ours over the base, so here less is better."""
+    ratios = {"CPU": ours.cpu_seconds / base.cpu_seconds, "wall time": ours.wall_seconds / base.wall_seconds}
+    for figure, ratio in ratios.items():
+        target, met = (f"at most {limit:g}x", ratio <= limit) if limit else ("-", None)
+        yield Verdict(f"{figure}, as a multiple of {label}", f"{ratio:.2f}x", target, met)
 
 
 def load_section(result: Result) -> str:
@@ -56,11 +70,14 @@ def load_section(result: Result) -> str:
         file_mib = entry.median(lambda run: run.database_mib or 0)
         times = f"{entry.cpu_seconds:.2f}", f"{entry.wall_seconds:.2f}"
         rows.append((name, *times, f"{entry.peak_mib:.0f}", f"{file_mib:.0f}" if file_mib else "-"))
+    notes = [f"- {name}: {entry.problem}" for name, entry in result.entries.items() if entry.problem]
+    if FLOOR in result.finishers():
+        notes.append(f"- {FLOOR}: no peer, but DuckDB inserting the same rows from a table in memory")
     return _paragraphs(
         f"## {result.load.title} (`{result.load.name}`)",
         f"Rows: {result.data.digest.rows:,}. Objects: {source.objects:,}, of {megabytes:,.0f} MB in all.",
         _table(rows),
-        "\n".join(f"- {name}: {entry.problem}" for name, entry in result.entries.items() if entry.problem),
+        "\n".join(notes),
     )
 
 
@@ -73,7 +90,7 @@ def summary_section(results: Sequence[Result], facts: dict[str, str]) -> str:
                 verdict.measure,
                 verdict.result,
                 verdict.target,
-                "met" if verdict.met else "MISSED",
+                {True: "met", False: "MISSED", None: "-"}[verdict.met],
             )
             for verdict in verdicts(result)
         ]
@@ -85,7 +102,10 @@ def summary_section(results: Sequence[Result], facts: dict[str, str]) -> str:
 
 def describe_run(race: Race, scale: float, results: Sequence[Result]) -> dict[str, str]:
     versions = {
-        name: entry.runs[0].version for result in results for name, entry in result.finishers().items()
+        name: entry.runs[0].version
+        for result in results
+        for name, entry in result.finishers().items()
+        if name != CLEAN
     }
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return {

@@ -67,7 +67,8 @@ def main() -> int:
     loads = [load for load in LOADS if load.name in arguments.only]
     cache = Cache(arguments.scale)
     with running_minio(cache.server_folder) as server:
-        prepared = {load.name: cache.prepare(load.dataset, server) for load in loads}
+        needed = dict.fromkeys(dataset for load in loads for dataset in (load.dataset, load.clean) if dataset)
+        prepared = {dataset: cache.prepare(dataset, server) for dataset in needed}
         os.sync()  # Writing back new data would slow the first contenders.
         if arguments.serve:
             serve(server, prepared.values())
@@ -82,7 +83,7 @@ def main() -> int:
         )
         results = []
         for load in loads:
-            results.append(race.run(load, prepared[load.name]))
+            results.append(race.run(load, prepared))
             print(report.load_section(results[-1]), flush=True)
     facts = report.describe_run(race, arguments.scale, results)
     print(report.summary_section(results, facts))

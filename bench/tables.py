@@ -1,25 +1,37 @@
-"""Seeded tables of made-up rows, each as typed values and as the CSV text that spells them."""
+"""Seeded tables of made-up rows, each as typed values and as the CSV or JSON text that spells them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from job import Column, Type
+from job import Column, Type, nest
 
 NEW_YEAR = 1_704_067_200  # 2024-01-01, in Unix seconds.
 YEAR = 366 * 86_400
+NOT_A_NUMBER = "n/a"
 
 
 @dataclass(frozen=True)
 class Field:
-    """One column's values, and their spelling in CSV."""
+    """One column's values, and their spelling in the file."""
 
     values: pa.Array
     text: pa.Array
+    omit_nulls: bool = False  # In JSON, leave the key out instead of writing null.
+
+
+@dataclass(frozen=True)
+class Span:
+    """Consecutive rows of a dataset, and where its objects start and end."""
+
+    first: int
+    count: int
+    rows_per_object: int
+    total: int
 
 
 @dataclass(frozen=True)
@@ -27,20 +39,57 @@ class Table:
     columns: tuple[Column, ...]
     make_fields: Callable[[np.random.Generator, int, int], Sequence[Field]]
     quoted_line_breaks: bool = False
+    is_json: bool = False
+    conflict: str | None = None  # A column of numbers whose very last value is not one.
+
+    def with_conflict(self, name: str) -> Self:
+        columns = (replace(each, type=Type.TEXT) if each.name == name else each for each in self.columns)
+        return replace(self, columns=tuple(columns), conflict=name)
 
     def header(self) -> bytes:
-        return (",".join(column.name for column in self.columns) + "\n").encode()
+        return b"" if self.is_json else (",".join(column.name for column in self.columns) + "\n").encode()
 
-    def rows(self, first: int, count: int) -> tuple[pa.Table, pa.Array]:
-        """The rows numbered from `first`: their values, and one CSV record for each."""
-        fields = self.make_fields(np.random.default_rng(first), first, count)
-        values = pa.table([field.values for field in fields], names=[column.name for column in self.columns])
-        records = _join(*(field.text.fill_null("") for field in fields), separator=",")
+    def rows(self, span: Span) -> tuple[pa.Table, pa.Array]:
+        """The values of these rows, and one record for each."""
+        made = self.make_fields(np.random.default_rng(span.first), span.first, span.count)
+        fields = {
+            column: _conflicting(field, span) if column.name == self.conflict else field
+            for column, field in zip(self.columns, made, strict=True)
+        }
+        values = pa.table({column.name: field.values for column, field in fields.items()})
+        if self.is_json:
+            records = _json_object(
+                nest(fields, lambda column: _json_leaf(fields[column], span), _json_object)
+            )
+        else:
+            records = _join(*(field.text.fill_null("") for field in fields.values()), separator=",")
         return values, _join(records, "\n")
 
 
 def _join(*pieces: Any, separator: str = "") -> pa.Array:
     return pc.binary_join_element_wise(*pieces, separator)
+
+
+def _conflicting(field: Field, span: Span) -> Field:
+    is_last = np.arange(span.first, span.first + span.count) == span.total - 1
+    return _plain(pc.if_else(is_last, NOT_A_NUMBER, field.text))
+
+
+def _json_leaf(field: Field, span: Span) -> pa.Array:
+    """The text of each value, or null where its key is left out."""
+    spelled = field.text.fill_null("null")
+    if not field.omit_nulls:
+        return spelled
+    # Columns are ordered by first appearance, so whichever object is read first must show every key.
+    starts_object = np.arange(span.first, span.first + span.count) % span.rows_per_object == 0
+    return pc.if_else(starts_object, spelled, field.text)
+
+
+def _json_object(members: dict[str, pa.Array]) -> pa.Array:
+    """The first member must never be left out, since the others bring their own comma."""
+    (first_key, first), *others = members.items()
+    rest = (_join(f',"{key}":', text).fill_null("") for key, text in others)
+    return _join(f'{{"{first_key}":', first, *rest, "}")
 
 
 def _integers(numbers: Any, missing: Any = None) -> Field:
@@ -176,4 +225,107 @@ REVIEWS = Table(
     ),
     make_fields=_reviews,
     quoted_line_breaks=True,
+)
+
+# Some writers escape what is not ASCII and some do not, so both spellings occur.
+JSON_ESCAPES = {"\\": r"\\", '"': r"\"", "\n": r"\n", "é": r"\u00e9", "👍": r"\ud83d\udc4d"}
+EVENT_NAMES = ("page_view", "click", "scroll", "search", "add_to_cart", "sign_in", "checkout", "purchase")
+SECTIONS = ("hotels", "flights", "deals", "account/bookings", "guides/city-breaks", "help/articles")
+REFERRERS = ("https://search.example/", "https://news.example/travel/weekend", "https://mail.example/inbox")
+PLANS = ("free", "plus", "business", "enterprise")
+COUNTRIES = ("US", "GB", "DE", "IN", "FR", "BR", "JP", "CA", "ES", "AU", "MX", "SE")
+LOCALES = ("en-US", "en-GB", "de-DE", "fr-FR", "pt-BR", "ja-JP", "es-ES")
+PEOPLE = tuple(
+    f"{given} {family}"
+    for family in ("Smith", "Patel", "Okafor", "Nguyen", "Rossi", "Kim", "O'Brien", "Novak", "Müller", "田中")
+    for given in ("Anna", "James", "Priya", "Omar", "Mei", "Lucas", "Fatima", "Noah", "Elena", "José")
+)
+AGENTS = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/126.0.0.0 Safari/537.36",
+    "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148",
+    "Mozilla/5.0 (X11; Linux x86_64; rv:127.0) Gecko/20100101 Firefox/127.0",
+    "Travel/4.12.1 (Android 14; Pixel 8)",
+)
+
+
+def _json_strings(values: pa.Array, omit_nulls: bool = False) -> Field:
+    text = values
+    for character, escape in JSON_ESCAPES.items():
+        text = pc.replace_substring(text, character, escape)
+    return Field(values, _join('"', text, '"'), omit_nulls)
+
+
+def _json_timestamps(milliseconds: Any) -> Field:
+    values = pa.array(milliseconds, pa.timestamp("ms"))
+    text = pc.replace_substring(values.cast(pa.string()), " ", "T")
+    return Field(values.cast(pa.timestamp("us")), _join('"', text, '"'))
+
+
+def _booleans(flags: Any) -> Field:
+    values = pa.array(flags)
+    return Field(values, values.cast(pa.string()))
+
+
+def _hexadecimal(random: np.random.Generator, digits: int, count: int) -> pa.Array:
+    return pa.array(
+        np.frombuffer(random.bytes(digits // 2 * count).hex().encode(), f"S{digits}"), pa.string()
+    )
+
+
+def _events(random: np.random.Generator, first: int, count: int) -> list[Field]:
+    def chance(share: float) -> Any:
+        return random.random(count) < share
+
+    def digits(low: int, high: int) -> pa.Array:
+        return _integers(random.integers(low, high, count)).text
+
+    numbers = np.arange(first, first + count)
+    uuids = _join(*(_hexadecimal(random, length, count) for length in (8, 4, 4, 4, 12)), separator="-")
+    urls = _join("https://www.example.com", _pick(random, SECTIONS, count), digits(1, 10**6), separator="/")
+    comments = _join(_phrases(random, 3, 14, count), _pick(random, SENTENCE_ENDS, count))
+    return [
+        _integers(numbers + 5_000_000_000),
+        _json_strings(uuids),
+        _json_timestamps(NEW_YEAR * 1000 + numbers * 250 + random.integers(0, 5_000, count)),
+        _json_strings(_pick(random, EVENT_NAMES, count)),
+        _integers(random.integers(1, 20_000_000, count)),
+        _json_strings(_pick(random, PEOPLE, count)),
+        _json_strings(_pick(random, PLANS, count, missing=chance(0.1))),
+        _booleans(chance(0.7)),
+        _json_strings(urls),
+        _json_strings(_pick(random, REFERRERS, count, missing=chance(0.4)), omit_nulls=True),
+        _json_strings(_join("10", digits(0, 256), digits(0, 256), digits(1, 255), separator=".")),
+        _json_strings(_pick(random, COUNTRIES, count)),
+        _json_strings(_pick(random, LOCALES, count, missing=chance(0.05)), omit_nulls=True),
+        _json_strings(_pick(random, AGENTS, count)),
+        _integers(random.choice([360, 390, 768, 1366, 1920, 2560], count)),
+        _integers(random.lognormal(6, 1.2, count).astype(np.int64)),
+        _decimals(random.lognormal(3, 1, count), 2, missing=chance(0.3)),
+        _json_strings(pc.if_else(chance(0.25), comments, None), omit_nulls=True),
+    ]
+
+
+EVENTS = Table(
+    columns=(
+        Column("event_id", Type.BIGINT),
+        Column("request_id", Type.TEXT),
+        Column("occurred_at", Type.TIMESTAMP),
+        Column("event", Type.TEXT),
+        Column("user_id", Type.BIGINT, parent="user"),
+        Column("user_name", Type.TEXT, parent="user"),
+        Column("user_plan", Type.TEXT, nullable=True, parent="user"),
+        Column("user_verified", Type.BOOLEAN, parent="user"),
+        Column("url", Type.TEXT),
+        Column("referrer", Type.TEXT, nullable=True),
+        Column("context_ip", Type.TEXT, parent="context"),
+        Column("context_country", Type.TEXT, parent="context"),
+        Column("context_locale", Type.TEXT, nullable=True, parent="context"),
+        Column("context_agent", Type.TEXT, parent="context"),
+        Column("context_screen_width", Type.BIGINT, parent="context"),
+        Column("duration_ms", Type.BIGINT),
+        Column("amount", Type.DOUBLE, nullable=True),
+        Column("comment", Type.TEXT, nullable=True),
+    ),
+    make_fields=_events,
+    is_json=True,
 )

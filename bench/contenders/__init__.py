@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from contenders.duckdb_writer import DuckdbWriter
 
 OURS = "streamload"
-NAMES = (OURS, "clickhouse", "pyarrow", "polars", "duckdb")
+PEERS = ("clickhouse", "pyarrow", "polars", "duckdb")
+FLOOR = "floor"
+NAMES = (OURS, *PEERS, FLOOR)
 
 
 class Destination(Enum):
@@ -29,6 +31,7 @@ class Contender(ABC):
     """Importing and constructing are start-up, and are not timed."""
 
     is_command = False  # If so, the child process is measured instead of this one.
+    own_timing: tuple[float, float] | None = None  # CPU and wall seconds, if only part of a command counts.
 
     def __init__(self, job: Job) -> None:
         self.job = job

@@ -6,9 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from contenders import Contender
-from job import ROOT, Column, Job, Type
+from job import ROOT, Column, Job, Type, nest
 
-TYPES = {Type.BIGINT: "Int64", Type.DOUBLE: "Float64", Type.TIMESTAMP: "DateTime", Type.TEXT: "String"}
+TYPES = {
+    Type.BOOLEAN: "Bool",
+    Type.BIGINT: "Int64",
+    Type.DOUBLE: "Float64",
+    Type.TIMESTAMP: "DateTime",
+    Type.TEXT: "String",
+}
+JSON_TYPES = TYPES | {Type.TIMESTAMP: "DateTime64(3)"}  # The events have milliseconds.
 
 CONFIG = """
 <clickhouse>
@@ -38,17 +45,19 @@ class Loader(Contender):
         self._query(f"""SET max_threads = {job.threads}, max_parsing_threads = {job.threads},
                             date_time_input_format = 'basic', input_format_csv_detect_header = 0,
                             max_download_threads = 1""")
+        if job.source.is_json:  # Only Nullable columns are ever null or missing, so no default is needed.
+            self._query("SET input_format_defaults_for_omitted_fields = 0, input_format_null_as_default = 0")
 
     def version(self) -> str:
         return self._query("SELECT version()", "TSV")[0].strip()
 
     def to_null(self) -> int:
-        return self._query(f"SELECT * FROM {self._scan()}", "Null")[1]
+        return self._query(self._select(), "Null")[1]
 
     def to_duckdb(self, database: Path) -> int:
         """Go through a file. This is only to check the rows, and is never timed."""
         file = self.job.scratch / "rows.parquet"
-        self._query(f"""INSERT INTO FUNCTION file('{file}', Parquet) SELECT * FROM {self._scan()}
+        self._query(f"""INSERT INTO FUNCTION file('{file}', Parquet) {self._select()}
                         SETTINGS output_format_parquet_compression_method = 'none'""")
         columns = ", ".join(
             f"make_timestamp(epoch_us({column.name})) AS {column.name}"  # ClickHouse adds a time zone.
@@ -58,11 +67,18 @@ class Loader(Contender):
         )
         return self.writer.write_query(database, f"SELECT {columns} FROM read_parquet('{file}')")
 
-    def _scan(self) -> str:
+    def _select(self) -> str:
         source, server = self.job.source, self.job.server
-        structure = ", ".join(f"{column.name} {_type(column)}" for column in source.columns)
-        return f"""s3('{server.endpoint_url}/{source.glob}', '{server.access_key_id}',
-                      '{server.secret_access_key}', 'CSVWithNames', '{structure}')"""
+        input_format, types = ("JSONEachRow", JSON_TYPES) if source.is_json else ("CSVWithNames", TYPES)
+        members = nest(
+            source.columns, lambda column: _type(column, types), lambda leaves: f"Tuple({_structure(leaves)})"
+        )
+        leaves = ", ".join(
+            f"{column.parent}.{column.key} AS {column.name}" if column.parent else column.name
+            for column in source.columns
+        )
+        return f"""SELECT {leaves} FROM s3('{server.endpoint_url}/{source.glob}', '{server.access_key_id}',
+                       '{server.secret_access_key}', '{input_format}', '{_structure(members)}')"""
 
     def _query(self, query: str, output_format: str = "Null") -> tuple[str, int]:
         """Return the output, and the number of rows read."""
@@ -76,9 +92,13 @@ class Loader(Contender):
         return output.decode(), rows
 
 
-def _type(column: Column) -> str:
+def _structure(members: dict[str, str]) -> str:
+    return ", ".join(f"{key} {kind}" for key, kind in members.items())
+
+
+def _type(column: Column, types: dict[Type, str]) -> str:
     """Nullable costs time, so only the columns that need it have it."""
-    return f"Nullable({TYPES[column.type]})" if column.nullable else TYPES[column.type]
+    return f"Nullable({types[column.type]})" if column.nullable else types[column.type]
 
 
 def _library() -> ctypes.CDLL:

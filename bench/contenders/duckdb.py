@@ -1,4 +1,4 @@
-"""DuckDB's own `read_csv`, over httpfs."""
+"""DuckDB's own `read_csv` and `read_json`, over httpfs."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from contenders import Contender
-from job import REGION, Job
+from job import REGION, Job, nest
 
 
 class Loader(Contender):
@@ -37,7 +37,24 @@ class Loader(Contender):
         return self.writer.write_query(database, f"FROM {self._scan()}")
 
     def _scan(self) -> str:
+        return self._scan_json() if self.job.source.is_json else self._scan_csv()
+
+    def _scan_json(self) -> str:
+        source = self.job.source
+        columns = nest(source.columns, lambda column: column.type.value, _struct)
+        leaves = ", ".join(
+            f'"{column.parent}"."{column.key}" AS {column.name}' if column.parent else column.name
+            for column in source.columns
+        )
+        return f"""(SELECT {leaves} FROM read_json('s3://{source.glob}', columns = {columns},
+                                                   auto_detect = false, format = 'newline_delimited'))"""
+
+    def _scan_csv(self) -> str:
         source = self.job.source
         columns = {column.name: column.type.value for column in source.columns}
         return f"""read_csv('s3://{source.glob}', columns = {columns}, auto_detect = false, header = true,
                             delim = ',', quote = '"', escape = '"')"""
+
+
+def _struct(members: dict[str, str]) -> str:
+    return "STRUCT(" + ", ".join(f'"{key}" {kind}' for key, kind in members.items()) + ")"

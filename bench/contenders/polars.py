@@ -1,4 +1,4 @@
-"""Polars' lazy CSV scan, on its streaming engine."""
+"""Polars' lazy CSV and JSON scans, on its streaming engine."""
 
 import importlib
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from contenders import Contender
-from job import REGION, Type
+from job import REGION, Column, Type, nest
 
 TYPES = {
+    Type.BOOLEAN: pl.Boolean(),
     Type.BIGINT: pl.Int64(),
     Type.DOUBLE: pl.Float64(),
     Type.TIMESTAMP: pl.String(),  # Converted with an explicit format, which is quicker than the reader.
@@ -32,9 +33,9 @@ class Loader(Contender):
 
     def _scan(self) -> pl.LazyFrame:
         source, server = self.job.source, self.job.server
-        scan = pl.scan_csv(
+        scan = (pl.scan_ndjson if source.is_json else pl.scan_csv)(
             f"s3://{source.glob}",
-            schema={column.name: TYPES[column.type] for column in source.columns},
+            schema=nest(source.columns, lambda column: TYPES[column.type], pl.Struct),
             credential_provider=None,
             storage_options={
                 "aws_access_key_id": server.access_key_id,
@@ -43,5 +44,12 @@ class Loader(Contender):
                 "aws_endpoint_url": server.endpoint_url,
             },
         )
-        timestamps = pl.col([column.name for column in source.columns if column.type is Type.TIMESTAMP])
-        return scan.with_columns(timestamps.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", cache=False))
+        time_format = "%Y-%m-%dT%H:%M:%S%.3f" if source.is_json else "%Y-%m-%d %H:%M:%S"
+        return scan.select(_leaf(column, time_format) for column in source.columns)
+
+
+def _leaf(column: Column, time_format: str) -> pl.Expr:
+    values = pl.col(column.parent).struct.field(column.key) if column.parent else pl.col(column.name)
+    if column.type is Type.TIMESTAMP:
+        values = values.str.to_datetime(time_format, time_unit="us", cache=False)
+    return values.alias(column.name)

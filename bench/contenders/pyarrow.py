@@ -1,16 +1,17 @@
-"""Arrow's CSV reader over its own S3 file system."""
+"""Arrow's CSV and JSON readers over its own S3 file system."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow import csv, dataset, fs
+from pyarrow import csv, dataset, fs, json
 
 from contenders import Contender
-from job import BUCKET, REGION, Job, Type
+from job import BUCKET, REGION, Job, Type, nest
 
 TYPES = {
+    Type.BOOLEAN: pa.bool_(),
     Type.BIGINT: pa.int64(),
     Type.DOUBLE: pa.float64(),
     Type.TIMESTAMP: pa.timestamp("us"),
@@ -28,6 +29,9 @@ class Loader(Contender):
         self.converting = csv.ConvertOptions(
             column_types=self.schema, null_values=[""], strings_can_be_null=True
         )
+        nested = pa.schema(nest(job.source.columns, lambda column: TYPES[column.type], pa.struct))
+        self.json_reading = json.ReadOptions(use_threads=False, block_size=16 << 20)
+        self.json_parsing = json.ParseOptions(explicit_schema=nested, unexpected_field_behavior="ignore")
         self.store = fs.S3FileSystem(
             access_key=job.server.access_key_id,
             secret_key=job.server.secret_access_key,
@@ -50,7 +54,7 @@ class Loader(Contender):
     def _batches(self) -> Iterator[pa.RecordBatch]:
         folder = fs.FileSelector(f"{BUCKET}/{self.job.source.folder}")
         objects = [info.path for info in self.store.get_file_info(folder)]
-        if len(objects) < self.job.threads:
+        if len(objects) < self.job.threads and not self.job.source.is_json:
             csv_format = dataset.CsvFileFormat(
                 self.parsing, convert_options=self.converting, read_options=self.reading
             )
@@ -63,4 +67,7 @@ class Loader(Contender):
 
     def _read(self, path: str) -> pa.Table:
         with self.store.open_input_stream(path) as stream:
+            if self.job.source.is_json:
+                table = json.read_json(stream, self.json_reading, self.json_parsing)
+                return table.flatten().rename_columns(self.schema.names)
             return csv.read_csv(stream, self.reading, self.parsing, self.converting)
