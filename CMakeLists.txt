@@ -16,8 +16,11 @@ target_link_libraries(streamload INTERFACE
   pugixml::pugixml
   simdjson::simdjson
   streamload::boost
+  streamload::bzip2
   streamload::isal
+  streamload::lzma
   streamload::uring
+  streamload::zstd
   Threads::Threads)
 
 # libduckdb is loaded at run time, so it is not linked and need not be there at build time.
@@ -28,6 +31,15 @@ find_library(STREAMLOAD_DUCKDB_DEFAULT_LIBRARY libduckdb.so)
 if(STREAMLOAD_DUCKDB_DEFAULT_LIBRARY)
   target_compile_definitions(streamload_duckdb INTERFACE
     STREAMLOAD_DUCKDB_DEFAULT_LIBRARY="${STREAMLOAD_DUCKDB_DEFAULT_LIBRARY}")
+endif()
+
+find_package(Parquet CONFIG QUIET)
+if(Parquet_FOUND)
+  add_library(streamload_parquet INTERFACE)
+  add_library(streamload::parquet ALIAS streamload_parquet)
+  target_link_libraries(streamload_parquet INTERFACE streamload::streamload Parquet::parquet_shared)
+else()
+  message(STATUS "streamload::parquet is left out: it needs libparquet.")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -14,6 +14,10 @@ dependencies:
   - openssl=3
   - libboost-headers=1
   - isa-l=2
+  - zstd=1
+  - bzip2=1
+  - liblzma-devel=5
+  - libparquet=25
   - fast_float=8
   - simdjson=4
   - pugixml=1
@@ -30,7 +34,8 @@ dependencies:
   - duckdb-cli=1.5.1
   # Linters
   - clang-tools=22
-  - clang-22  # the built-in headers that clang-tidy parses with
+  - clangxx=22
+  - compiler-rt=22
   - python=3
   - ruff
   - mypy

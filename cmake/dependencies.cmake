@@ -21,5 +21,8 @@ function(streamload_import name)
 endfunction()
 
 streamload_import(boost HEADER boost/beast/http/basic_parser.hpp)
+streamload_import(bzip2 HEADER bzlib.h LIBRARY bz2)
 streamload_import(isal HEADER isa-l/igzip_lib.h LIBRARY isal)
+streamload_import(lzma HEADER lzma.h LIBRARY lzma)
 streamload_import(uring HEADER liburing.h LIBRARY uring)
+streamload_import(zstd HEADER zstd.h LIBRARY zstd)

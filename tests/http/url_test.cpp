@@ -9,6 +9,8 @@
 namespace url_test {
 
 using namespace sl::http;
+using sl::percent_decode;
+using sl::percent_encode;
 
 TEST_CASE("an endpoint is a host or a URL") {
   CHECK(parse_endpoint("Minio.internal").origin == origin{true, "minio.internal", 443});

@@ -35,7 +35,7 @@ inline duckdb_table open_duckdb(const uri_parts& uri, std::string table) {
   }
   if (table.empty())
     throw error(error_kind::usage, "name the table to load into with dest_table (--dest-table)");
-  return {http::percent_decode(uri.path.substr(1)), std::move(table)};
+  return {percent_decode(uri.path.substr(1)), std::move(table)};
 }
 
 /// Passes over a database that lies among the files to load, with its log and its temporary files.

@@ -63,7 +63,7 @@ inline void refuse_misplaced_secret(std::string_view path) {
 inline source open_source(const source_options& options) {
   const uri_parts uri = split_uri(options.source_uri);
   const bool is_encoded = !uri.scheme.empty();
-  std::string path = is_encoded ? http::percent_decode(uri.path) : std::string(uri.path);
+  std::string path = is_encoded ? percent_decode(uri.path) : std::string(uri.path);
   parameters query;
   parameters hints;
   query.add(uri.query, true);

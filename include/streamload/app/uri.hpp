@@ -32,7 +32,7 @@ class parameters {
       const std::size_t equals = std::min(pair.find('='), pair.size());
       const std::string_view value = pair.substr(std::min(equals + 1, pair.size()));
       values_[std::string(pair.substr(0, equals))] =
-          percent_encoded ? http::percent_decode(value) : std::string(value);
+          percent_encoded ? percent_decode(value) : std::string(value);
     }
   }
 

@@ -32,6 +32,12 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
+inline std::string hex(std::string_view bytes) {
+  std::string digits;
+  for (const char c : bytes) digits += {"0123456789abcdef"[(c >> 4) & 15], "0123456789abcdef"[c & 15]};
+  return digits;
+}
+
 /// The integer that all of `text` spells, if it fits a `T`.
 template <std::integral T>
 std::optional<T> to_integer(std::string_view text, int base = 10) {

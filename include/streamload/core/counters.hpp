@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include <streamload/core/notices.hpp>
+
 namespace streamload {
 
 /// What a run has done so far. Any thread may read these while it goes on.
@@ -13,6 +15,7 @@ struct counters {
   std::atomic<std::uint64_t> bytes_fetched = 0;
   std::atomic<std::uint64_t> bytes_copied = 0;  ///< After decryption or inflation.
   std::atomic<std::uint64_t> rows_parsed = 0;
+  notice_board notices;
 };
 
 }  // namespace streamload

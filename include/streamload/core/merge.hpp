@@ -98,7 +98,7 @@ class merger {
         widen_if_starved(at->opened);
         at = lanes_.erase(at);
         if (!lanes_.empty()) lanes_.front().may_continue.set();
-      } else if (options_.ordered) {
+      } else if (options_.ordered || !has_yielded_) {
         break;
       } else {
         ++at;
@@ -110,6 +110,7 @@ class merger {
   T pop(lane& from) {
     T item = std::move(from.items.front());
     from.items.pop_front();
+    has_yielded_ = true;
     from.queued -= footprint_of(item);
     from.settle_charge();
     if (may_continue(from)) from.may_continue.set();
@@ -213,14 +214,16 @@ class merger {
   std::uint64_t starvations_ = 0;
   bool opening_ = false;
   bool out_of_jobs_ = false;
+  bool has_yielded_ = false;
 
   scope strands_{context_};  // Last, so that the lanes stop before what they use goes away.
 };
 
 }  // namespace detail
 
-/// Runs jobs concurrently and yields all their items. Each job's own items stay in order, and the first
-/// error ends the stream. An item with a `footprint()` is charged to the budget until it is taken.
+/// Runs jobs concurrently and yields all their items. The very first is the first job's, each job's own stay
+/// in order, and the first error ends the stream. An item with a `footprint()` is charged to the budget until
+/// it is taken.
 template <class T>
 stream<T> merge(stream<job<T>> jobs, merge_options options) {
   detail::merger<T> merger(std::move(jobs), options);

@@ -11,6 +11,7 @@
 
 #include <streamload/core/ascii.hpp>
 #include <streamload/core/error.hpp>
+#include <streamload/core/percent.hpp>
 
 namespace streamload::http {
 
@@ -33,31 +34,6 @@ struct endpoint {
   http::origin origin{};
   std::string path{};  ///< Percent-encoded, with no slash at its end.
 };
-
-/// Encodes all but unreserved characters and those in `keep`.
-inline std::string percent_encode(std::string_view text, std::string_view keep = "") {
-  std::string encoded;
-  for (const char c : text) {
-    if (is_alphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~' || keep.find(c) != keep.npos) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
-}
-
-/// Decodes each `%XX`. Anything else stays as it is, `+` and a lone `%` included.
-inline std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool escape = text[i] == '%' && i + 2 < text.size();
-    const auto byte = escape ? to_integer<unsigned char>(text.substr(i + 1, 2), 16) : std::nullopt;
-    decoded += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 2;
-  }
-  return decoded;
-}
 
 /// Reads `host[:port]`, which means HTTPS, or an `http[s]://` URL that may have a path.
 inline endpoint parse_endpoint(std::string_view text) {

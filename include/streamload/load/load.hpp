@@ -48,7 +48,8 @@ class table_load {
     try {
       co_await attempt();
       co_return counted_.finish();
-    } catch (const inexact_widening&) {  // NOLINT(bugprone-empty-catch): a handler cannot await.
+    } catch (const late_conflict&) {
+      // What follows cannot be in a handler, which may not await.
     }
     // Reading the rest settles every type, so there is never a third attempt.
     for (;;) {
@@ -59,6 +60,7 @@ class table_load {
     this_run().progress->rows_parsed = 0;
     unread_ = stream_of(std::exchange(read_, {}));
     counted_.start_over();
+    types_->start_over();
     co_await attempt();
     co_return counted_.finish();
   }
@@ -70,7 +72,7 @@ class table_load {
   }
 
   task<> write(typename Sink::transaction& transaction) {
-    std::optional<stored_table> existing = co_await transaction.find_table();
+    std::optional<stored_table> existing = co_await transaction.find_table(name_);
     if (existing && existing->has_rows && !options_.incremental_strategy) {
       throw error(error_kind::destination,
                   "the table already has rows; set incremental_strategy "
@@ -81,7 +83,7 @@ class table_load {
     if (!types_) types_ = std::make_shared<type_tracker>(existing ? existing->columns : schema{});
 
     batches_ = remembering() | stages_;
-    table_writer writer(transaction, existing, batches_, counted_);
+    table_writer writer(transaction, name_, existing, batches_, counted_);
     const bool wrote = co_await writer.write();
     if (replaces && !wrote)
       throw error(error_kind::bad_data, "the input is empty, so the table is not replaced");
@@ -100,6 +102,7 @@ class table_load {
   stream<object> unread_;
   Stages stages_;
   Sink target_;
+  table_name name_ = target_.name();
   load_options options_;
   std::shared_ptr<type_tracker> types_;
   std::vector<object> read_;

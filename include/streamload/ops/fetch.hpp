@@ -10,23 +10,11 @@
 namespace streamload {
 namespace detail {
 
-inline stream<block> read_whole(object what) {
-  if (!what.source) throw error(error_kind::usage, "the object has no source to fetch it from", {what.key});
-  const byte_range all{0, what.size};
-  stream<block> blocks = what.source->read(what, all);
-  for (;;) {
-    auto piece = co_await blocks.next();
-    if (!piece) break;
-    this_run().progress->bytes_fetched += piece->size();
-    co_yield std::move(*piece);
-  }
-}
-
 inline stream<body> fetch_each(stream<object> objects) {
   for (;;) {
     auto what = co_await objects.next();
     if (!what) break;
-    body lazy{*what, read_whole(*what)};
+    body lazy{*what, fetch_range(*what, {0, what->size})};
     co_yield std::move(lazy);
   }
 }

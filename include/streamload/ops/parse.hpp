@@ -11,6 +11,7 @@
 #include <streamload/core/merge.hpp>
 #include <streamload/core/pipe.hpp>
 #include <streamload/format/format.hpp>
+#include <streamload/format/source_columns.hpp>
 #include <streamload/table/batch.hpp>
 
 namespace streamload {
@@ -19,12 +20,18 @@ namespace detail {
 template <class Format>
 stream<batch> parse_object(const Format& reader, body input, parse_context& context) {
   const auto origin = std::make_shared<const object>(input.object);
-  stream<batch> batches = naming_object(reader.read(std::move(input), context), *origin);
+  object_context own(context, origin->uri());
+  std::optional<source_columns> sources;
+  if (context.options().source_columns) sources.emplace(origin->key, context, origin->uri());
+  stream<batch> batches = naming_object(reader.read(std::move(input), own), *origin);
   for (bool ended = false; !ended;) {
     std::optional<batch> rows = co_await batches.next();
     ended = !rows;
     if (ended) rows.emplace().ends_object = true;
     rows->origin = origin;
+    rows->follows_renaming = context.has_renamed();
+    context.count_rejects(*rows);
+    if (sources && !rows->columns().empty()) rows = sources->added_to(*rows);
     this_run().progress->rows_parsed += rows->rows();
     co_yield std::move(*rows);
   }

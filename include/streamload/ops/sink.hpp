@@ -23,17 +23,18 @@ task<report> consume(stream<batch> batches, Sink target) {
 }
 
 template <table_transaction Transaction>
-task<> append_to_table(Transaction& transaction, stream<batch> batches, tally& counted) {
-  const std::optional<stored_table> existing = co_await transaction.find_table();
-  table_writer writer(transaction, existing, batches, counted);
+task<> append_to_table(Transaction& transaction, table_name name, stream<batch> batches, tally& counted) {
+  const std::optional<stored_table> existing = co_await transaction.find_table(name);
+  table_writer writer(transaction, name, existing, batches, counted);
   co_await writer.write();
 }
 
 template <table_sink Sink>
 task<report> consume(stream<batch> batches, Sink target) {
   tally counted;
+  const table_name name = target.name();
   auto transaction = co_await target.begin();
-  co_await commit_or_roll_back(transaction, append_to_table(transaction, std::move(batches), counted));
+  co_await commit_or_roll_back(transaction, append_to_table(transaction, name, std::move(batches), counted));
   co_return counted.finish();
 }
 
@@ -42,7 +43,7 @@ task<report> consume(stream<batch> batches, Sink target) {
 /// `stream<batch>` to `task<report>`. Adds the rows to a table in one transaction: all of them or none.
 ///
 /// The stream is read once. So if a late value needs a type that earlier ones cannot be given without their
-/// text, this throws `inexact_widening`, where `load` would read the objects again.
+/// text, this throws `late_conflict`, where `load` would read the objects again.
 template <destination Sink>
 auto sink(Sink target) {
   return stage{[target = std::move(target)](stream<batch> batches) mutable {

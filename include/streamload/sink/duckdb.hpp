@@ -9,7 +9,6 @@
 #include <streamload/io/blocking.hpp>
 #include <streamload/sink/duckdb/transaction.hpp>
 #include <streamload/sink/sink.hpp>
-#include <streamload/sink/sql.hpp>
 
 namespace streamload {
 
@@ -20,13 +19,14 @@ struct duckdb_table {
 
   using transaction = detail::duckdb_transaction;
 
+  [[nodiscard]] table_name name() const { return parse_table_name(table); }
+
   [[nodiscard]] task<transaction> begin() const {
-    return blocking(
-        [path = file, name = detail::parse_table_name(table), threads = this_run().workers->threads()] {
-          std::error_code left_for_duckdb_to_report;
-          std::filesystem::create_directories(path.parent_path(), left_for_duckdb_to_report);
-          return transaction(path, name, threads);
-        });
+    return blocking([path = file, threads = this_run().workers->threads()] {
+      std::error_code left_for_duckdb_to_report;
+      std::filesystem::create_directories(path.parent_path(), left_for_duckdb_to_report);
+      return transaction(path, threads);
+    });
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <vector>
 
 #include <streamload/core/counters.hpp>
 #include <streamload/core/strand.hpp>
@@ -20,6 +21,7 @@ struct report {
   std::uint64_t bytes_fetched = 0;
   std::uint64_t bytes_copied = 0;  ///< After decryption or inflation.
   double seconds = 0;
+  std::vector<notice> notices{};
 };
 
 namespace detail {
@@ -29,12 +31,16 @@ class tally {
  public:
   void count(const batch& rows) {
     report_.rows_loaded += rows.rows();
+    report_.rows_rejected += rows.rejects.size();
     report_.blank_rows += rows.blank_rows;
     report_.objects_loaded += rows.ends_object ? 1 : 0;
   }
 
   /// What was counted has been rolled back.
-  void start_over() { report_ = {}; }
+  void start_over() {
+    report_ = {};
+    progress_->notices.take();
+  }
 
   [[nodiscard]] report finish() const {
     report done = report_;
@@ -43,12 +49,13 @@ class tally {
     done.bytes_fetched = progress_->bytes_fetched - bytes_fetched_;
     done.bytes_copied = progress_->bytes_copied - bytes_copied_;
     done.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    done.notices = progress_->notices.take();
     return done;
   }
 
  private:
   report report_;
-  const counters* progress_ = this_run().progress;
+  counters* progress_ = this_run().progress;
   std::uint64_t objects_listed_ = progress_->objects_listed;
   std::uint64_t objects_skipped_ = progress_->objects_skipped;
   std::uint64_t bytes_fetched_ = progress_->bytes_fetched;

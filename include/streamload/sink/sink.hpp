@@ -1,8 +1,11 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include <streamload/core/stream.hpp>
@@ -18,6 +21,20 @@ concept batch_sink = requires(Sink sink, batch rows) {
   { sink.write(std::move(rows)) } -> std::same_as<task<>>;
 };
 
+struct table_name {
+  std::string schema;  ///< Empty for the database's default.
+  std::string table;
+};
+
+/// Reads `[SCHEMA.]TABLE`. Both parts are plain text, and never SQL.
+inline table_name parse_table_name(std::string_view text) {
+  const std::size_t dot = text.find('.');
+  if (text.empty() || dot == 0 || text.ends_with('.') || dot != text.rfind('.')) {
+    throw error(error_kind::usage, "a table's name must be TABLE or SCHEMA.TABLE, not " + excerpt(text));
+  }
+  return {std::string(text.substr(0, dot == text.npos ? 0 : dot)), std::string(text.substr(dot + 1))};
+}
+
 /// A table as a transaction finds it.
 struct stored_table {
   schema columns{};  ///< One of a type that no batch can fill exactly has `type_id::null`.
@@ -26,18 +43,18 @@ struct stored_table {
 
 enum class row_order : std::uint8_t { keep, any };
 
-/// One transaction on a table. Calls come one at a time, and the last is `commit` or `rollback`.
+/// One transaction in a database. Calls come one at a time, and the last is `commit` or `rollback`.
 template <class Transaction>
-concept table_transaction = requires(Transaction transaction, const schema& columns, const field& column,
-                                     data_type from, stream<batch> rows, row_order order) {
-  { transaction.find_table() } -> std::same_as<task<std::optional<stored_table>>>;
+concept table_transaction = requires(Transaction transaction, const table_name& name, const schema& columns,
+                                     const field& column, stream<batch> rows, row_order order) {
+  { transaction.find_table(name) } -> std::same_as<task<std::optional<stored_table>>>;
   // Takes the place of any table of that name.
-  { transaction.create_table(columns) } -> std::same_as<task<>>;
-  { transaction.add_column(column) } -> std::same_as<task<>>;
+  { transaction.create_table(name, columns) } -> std::same_as<task<>>;
+  { transaction.add_column(name, column) } -> std::same_as<task<>>;
   // Asked only where the stored values, spelled as text, read as the right ones of the new type.
-  { transaction.change_type(column, from) } -> std::same_as<task<>>;
+  { transaction.change_type(name, column) } -> std::same_as<task<>>;
   // Every batch has exactly `columns`, which the table has, and some rows.
-  { transaction.insert(columns, std::move(rows), order) } -> std::same_as<task<>>;
+  { transaction.insert(name, columns, std::move(rows), order) } -> std::same_as<task<>>;
   { transaction.commit() } -> std::same_as<task<>>;
   // Must work in a cancelled run, and after any call has failed.
   { transaction.rollback() } -> std::same_as<task<>>;
@@ -46,6 +63,7 @@ concept table_transaction = requires(Transaction transaction, const schema& colu
 /// A table in a database. The library works out its columns; the sink supplies the dialect and the bulk path.
 template <class Sink>
 concept table_sink = table_transaction<typename Sink::transaction> && requires(const Sink sink) {
+  { sink.name() } -> std::same_as<table_name>;
   { sink.begin() } -> std::same_as<task<typename Sink::transaction>>;
 };
 

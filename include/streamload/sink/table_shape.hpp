@@ -17,15 +17,11 @@
 
 namespace streamload {
 
-/// A column needs another type, which the values already read cannot be given without their text.
-class inexact_widening : public error {
+/// Rows that have been read need another type or name, which only reading them again can give them.
+class late_conflict : public error {
  public:
-  inexact_widening(data_type from, data_type to, place where)
-      : error(error_kind::bad_data,
-              fmt::format(
-                  "some values were read as {}, but others need {}, which would change them; declare the "
-                  "type in columns, or use load, which reads the objects again",
-                  to_string(from), to_string(to)),
+  late_conflict(const std::string& cause, place where)
+      : error(error_kind::bad_data, cause + ", or use load, which reads the objects again",
               std::move(where)) {}
 };
 
@@ -44,6 +40,11 @@ class table_shape {
 
   /// Makes room for a batch, and gives whether that changed `columns()`.
   bool admit(const batch& rows) {
+    if (rows.follows_renaming) {
+      throw late_conflict(
+          "two names that differ only in case or punctuation turned up far apart; set schema_naming",
+          rows.where());
+    }
     const std::size_t used_before = used_.size();
     match_names(rows);
     bool changed = used_.size() != used_before;
@@ -68,7 +69,7 @@ class table_shape {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const field& wanted = entries_[used_[i]].column;
       if (columns[i].type != wanted.type)
-        columns[i] = convert(columns[i], wanted.type, rows.where(wanted.name));
+        columns[i] = convert(columns[i], wanted.type, throw_misfit(rows.where(wanted.name)));
     }
     batch conformed(names_, std::move(columns));
     conformed.origin = rows.origin;
@@ -132,14 +133,24 @@ class table_shape {
 
   static bool widen(entry& target, const column& values, const batch& rows) {
     const data_type before = target.column.type;
-    const data_type after = target.declared ? before : type_for(target.seen | values.seen);
-    if (!can_convert(target.seen, before, after))
-      throw inexact_widening(before, after, rows.where(target.column.name));
-    if (!can_convert(values.seen, values.type, after)) {
-      throw inexact_widening(values.type, after, rows.where(target.column.name));
-    }
-    target.seen |= values.seen;
-    target.column.type = after;
+    const profile stored = std::exchange(target.seen, target.seen | values.seen);
+    const bool has_type = before.id != type_id::null;
+    if (has_type && values.type != before && values.type.id != type_id::null)
+      target.seen.traits |= profile::untyped;
+    data_type& after = target.column.type;
+    if (!target.declared)
+      after = target.seen.has(profile::untyped) ? type_for(target.seen) : has_type ? before : values.type;
+
+    const auto check = [&](const profile& seen, const data_type& held) {
+      if (can_convert(seen, held, after)) return;
+      throw late_conflict(
+          fmt::format("some values were read as {}, but others need {}, which would change them; "
+                      "declare the type in columns",
+                      to_string(held), to_string(after)),
+          rows.where(target.column.name));
+    };
+    check(stored, before);
+    check(values.seen, values.type);
     return after != before;
   }
 

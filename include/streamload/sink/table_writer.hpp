@@ -8,6 +8,7 @@
 
 #include <streamload/core/stream.hpp>
 #include <streamload/core/task.hpp>
+#include <streamload/sink/reject_log.hpp>
 #include <streamload/sink/report.hpp>
 #include <streamload/sink/sink.hpp>
 #include <streamload/sink/table_shape.hpp>
@@ -19,9 +20,10 @@ template <table_transaction Transaction>
 class table_writer {
  public:
   /// Adds to the `existing` table; without one, makes a new table.
-  table_writer(Transaction& transaction, const std::optional<stored_table>& existing, stream<batch>& input,
-               tally& counted)
+  table_writer(Transaction& transaction, table_name name, const std::optional<stored_table>& existing,
+               stream<batch>& input, tally& counted)
       : transaction_(&transaction),
+        name_(std::move(name)),
         input_(&input),
         counted_(&counted),
         is_new_(!existing),
@@ -30,23 +32,28 @@ class table_writer {
   /// Gives false if no batch had any column, and so nothing was done.
   task<bool> write() {
     co_await advance();
-    const bool has_columns = next_.has_value();
     while (next_) {
       const schema columns = shape_.columns();
-      if (is_new_) co_await reshape(columns);
-      co_await transaction_->insert(columns, until_something_changes(), order_);
+      if (is_new_ && !columns.empty()) co_await reshape(columns);
+      if (columns.empty()) {
+        co_await advance();
+      } else {
+        co_await transaction_->insert(name_, columns, until_something_changes(), order_);
+      }
+      co_await rejects_.flush(*transaction_);
     }
-    co_return has_columns;
+    co_await rejects_.flush(*transaction_);
+    co_return !shape_.columns().empty();
   }
 
  private:
   task<> reshape(const schema& columns) {
-    if (stored_.empty()) co_await transaction_->create_table(columns);
+    if (stored_.empty()) co_await transaction_->create_table(name_, columns);
     for (std::size_t i = 0; i < columns.size() && !stored_.empty(); ++i) {
       if (i >= stored_.size()) {
-        co_await transaction_->add_column(columns[i]);
+        co_await transaction_->add_column(name_, columns[i]);
       } else if (columns[i].type != stored_[i].type) {
-        co_await transaction_->change_type(columns[i], stored_[i].type);
+        co_await transaction_->change_type(name_, columns[i]);
       }
     }
     stored_ = columns;
@@ -59,23 +66,27 @@ class table_writer {
     }
   }
 
-  // Reads on to a batch with columns, and gives whether it needs another insert than the one under way.
+  // Reads on to a batch with something in it, and gives whether it needs another insert than the one under
+  // way.
   task<bool> advance() {
     do {
       next_.reset();
       next_ = co_await input_->next();
       if (!next_) co_return false;
       counted_->count(*next_);
-    } while (next_->columns().empty());
+      rejects_.add(*next_);
+    } while (next_->columns().empty() && !next_->follows_renaming && !rejects_.is_full());
 
     // Order is owed only to a load of one object, and keeping it may cost a database its parallel insert.
     if (!first_origin_) first_origin_ = next_->origin;
     const bool frees_order = order_ == row_order::keep && next_->origin != first_origin_;
     if (frees_order) order_ = row_order::any;
-    co_return shape_.admit(*next_) || frees_order;
+    co_return shape_.admit(*next_) || frees_order || rejects_.is_full();
   }
 
   Transaction* transaction_;
+  table_name name_;
+  reject_log rejects_{name_};
   stream<batch>* input_;
   tally* counted_;
   bool is_new_;

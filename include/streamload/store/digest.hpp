@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include <boost/algorithm/hex.hpp>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
@@ -31,7 +30,5 @@ inline std::string hmac_sha256(std::string_view key, std::string_view text) {
   }
   return digest;
 }
-
-inline std::string hex(const std::string& bytes) { return boost::algorithm::hex_lower(bytes); }
 
 }  // namespace streamload

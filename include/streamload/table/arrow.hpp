@@ -46,7 +46,7 @@ struct arrow_owner {
   std::vector<std::int64_t> text_sizes;
 };
 
-inline std::string arrow_format(data_type type) {
+inline std::string arrow_format(const data_type& type) {
   switch (type.id) {
     case type_id::boolean: return "b";
     case type_id::bigint: return "l";
@@ -56,17 +56,24 @@ inline std::string arrow_format(data_type type) {
     case type_id::time: return "ttu";
     case type_id::timestamp: return "tsu:";
     case type_id::timestamptz: return "tsu:UTC";
-    case type_id::text: return "vu";
+    case type_id::text:
+    case type_id::json: return "vu";
+    case type_id::binary: return "vz";
+    case type_id::list:
+    case type_id::map: return "+l";
+    case type_id::record: return "+s";
     case type_id::null: break;
   }
   return "n";
 }
 
-inline ArrowSchema arrow_field(std::string name, std::string format, std::vector<ArrowSchema> children) {
+inline ArrowSchema arrow_field(const field& described) {
   auto owner = std::make_unique<arrow_owner<ArrowSchema>>();
-  owner->name = std::move(name);
-  owner->format = std::move(format);
-  owner->children = std::move(children);
+  owner->name = described.name;
+  owner->format = arrow_format(described.type);
+  if (described.type.is_nested()) {
+    for (const field& child : *described.type.children) owner->children.push_back(arrow_field(child));
+  }
   const ArrowSchema node{
       .format = owner->format.c_str(), .name = owner->name.c_str(), .flags = ARROW_FLAG_NULLABLE};
   return arrow_owner<ArrowSchema>::attach(std::move(owner), node);
@@ -76,7 +83,9 @@ inline ArrowArray arrow_column(const column& values) {
   auto owner = std::make_unique<arrow_owner<ArrowArray>>();
   owner->values = values;
   if (values.type.id != type_id::null) owner->buffers = {values.validity.data(), values.data.data()};
-  if (values.type.id == type_id::text) {
+  if (values.type.id == type_id::record) owner->buffers.pop_back();
+  for (const column& child : values.children) owner->children.push_back(arrow_column(child));
+  if (values.type.has_views()) {
     for (const block& text : *values.texts) {
       owner->buffers.push_back(text.data());
       owner->text_sizes.push_back(std::ssize(text.view()));
@@ -94,22 +103,14 @@ inline ArrowArray arrow_column(const column& values) {
 
 /// The batch's names and types in Arrow's C Data Interface. The caller must `release` the result.
 inline ArrowSchema to_arrow_schema(const batch& rows) {
-  std::vector<ArrowSchema> fields;
-  for (std::size_t i = 0; i < rows.columns().size(); ++i) {
-    fields.push_back(
-        detail::arrow_field((*rows.names()) [i], detail::arrow_format(rows.columns()[i].type), {}));
-  }
-  return detail::arrow_field("", "+s", std::move(fields));
+  schema fields;
+  for (const column& each : rows.columns()) fields.push_back({(*rows.names())[fields.size()], each.type});
+  return detail::arrow_field({"", record_of(std::move(fields))});
 }
 
 /// The batch as an Arrow struct array, without a copy. It shares the batch's memory until it is released.
 inline ArrowArray to_arrow_array(const batch& rows) {
-  auto owner = std::make_unique<detail::arrow_owner<ArrowArray>>();
-  for (const column& each : rows.columns()) owner->children.push_back(detail::arrow_column(each));
-  owner->buffers = {nullptr};
-  const ArrowArray node{
-      .length = static_cast<std::int64_t>(rows.rows()), .n_buffers = 1, .buffers = owner->buffers.data()};
-  return detail::arrow_owner<ArrowArray>::attach(std::move(owner), node);
+  return detail::arrow_column({.type = {type_id::record}, .size = rows.rows(), .children = rows.columns()});
 }
 
 }  // namespace streamload

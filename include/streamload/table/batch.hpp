@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,14 @@ namespace streamload {
 
 /// The names of a batch's columns. The batches of an object share them.
 using column_names = std::shared_ptr<const std::vector<std::string>>;
+
+/// A bad row.
+struct reject {
+  std::uint64_t line;  ///< In a format without lines, the row's number.
+  std::string column;  ///< Empty if the fault is not in one.
+  std::string reason;  ///< Safe to print.
+  std::string text;    ///< The whole row, as it was written.
+};
 
 /// Consecutive rows of one object, as columns. Copies share its memory.
 ///
@@ -45,6 +54,18 @@ class batch {
     throw error(error_kind::usage, "there is no such column", where(name));
   }
 
+  /// A batch of the same origin, rejects and marks, with other columns.
+  [[nodiscard]] batch with_columns(column_names other_names,
+                                   std::vector<streamload::column> other_columns) const {
+    batch changed(std::move(other_names), std::move(other_columns));
+    changed.origin = origin;
+    changed.rejects = rejects;
+    changed.blank_rows = blank_rows;
+    changed.ends_object = ends_object;
+    changed.follows_renaming = follows_renaming;
+    return changed;
+  }
+
   /// For errors about this batch.
   [[nodiscard]] place where(std::string_view column_name = "") const {
     return {.object = origin ? origin->uri() : "", .column = std::string(column_name)};
@@ -54,17 +75,16 @@ class batch {
   [[nodiscard]] std::size_t footprint() const noexcept {
     std::size_t bytes = sizeof(batch);
     const std::vector<block>* counted = nullptr;
-    for (const streamload::column& each : columns_) {
-      bytes += sizeof each + each.validity.footprint() + each.data.footprint();
-      if (!each.texts || std::exchange(counted, each.texts.get()) == each.texts.get()) continue;
-      for (const block& text : *each.texts) bytes += text.footprint();
-    }
+    for (const streamload::column& each : columns_) bytes += each.footprint(counted);
+    for (const reject& each : rejects) bytes += sizeof each + each.reason.size() + each.text.size();
     return bytes;
   }
 
   std::shared_ptr<const object> origin;
-  std::size_t blank_rows = 0;  ///< Rows with nothing in them, which were passed over.
-  bool ends_object = false;    ///< Set on one last batch of each object, which may have no rows or columns.
+  std::vector<reject> rejects;  ///< The bad rows from among these, in order.
+  std::size_t blank_rows = 0;   ///< Rows with nothing in them, which were passed over.
+  bool ends_object = false;     ///< Set on one last batch of each object, which may have no rows or columns.
+  bool follows_renaming = false;  ///< A name in an earlier batch has since gone to another column.
 
  private:
   column_names names_;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include <streamload/table/spelling.hpp>
 #include <streamload/table/type.hpp>
 
 namespace streamload {
@@ -28,7 +29,7 @@ struct cells {
   /// Few enough that a tile's text stays in the first-level cache while all its columns are converted.
   static constexpr std::size_t max_rows = 128;
 
-  /// Vector code reads `places` up to a multiple of this. Those after its end must exist, and be empty.
+  /// Vector code reads on past the end of `places`. So many must exist there, and be empty.
   static constexpr std::size_t padding = 8;
 
   const char* text;                              ///< The data of a block,
@@ -36,6 +37,9 @@ struct cells {
   std::span<const cell> places;                  ///< An empty one is NULL,
   std::span<const std::uint32_t> empty_texts{};  ///< unless it is among these rows.
   std::span<const unescaped_cell> unescaped{};
+  const char* unescaped_text = nullptr;  ///< The data of the next block, if there are any of those.
+  spelling spelled{};
+  bool is_json = false;  ///< Whether every text is known to be valid JSON.
 
   [[nodiscard]] std::size_t size() const { return places.size(); }
   [[nodiscard]] std::string_view operator[](std::size_t row) const {

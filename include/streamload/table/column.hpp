@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <streamload/core/block.hpp>
@@ -48,6 +49,7 @@ struct column {
       validity{};  ///< A bit for each row, set if it has a value. Empty if none is NULL, or all are by type.
   block data{};    ///< The values; see `type_id`.
   text_blocks texts{};
+  std::vector<column> children{};  ///< Of a nested type.
 
   [[nodiscard]] bool is_null(std::size_t row) const {
     return null_count != 0 && (null_count == size || !bit(validity, row));
@@ -61,7 +63,21 @@ struct column {
 
   [[nodiscard]] bool boolean(std::size_t row) const { return bit(data, row); }
 
-  /// Valid as long as the column.
+  /// Where the items of a list or a map start in its child. `row` may be `size`, for the end.
+  [[nodiscard]] std::size_t offset(std::size_t row) const {
+    return static_cast<std::size_t>(values<std::int32_t>().data()[row]);
+  }
+
+  /// The memory that it keeps in use. `counted` is the list of text blocks that was last taken into account.
+  [[nodiscard]] std::size_t footprint(const std::vector<block>*& counted) const noexcept {
+    std::size_t bytes = sizeof(column) + validity.footprint() + data.footprint();
+    for (const column& child : children) bytes += child.footprint(counted);
+    if (!texts || std::exchange(counted, texts.get()) == texts.get()) return bytes;
+    for (const block& each : *texts) bytes += each.footprint();
+    return bytes;
+  }
+
+  /// For any type that has views. Valid as long as the column.
   [[nodiscard]] std::string_view text(std::size_t row) const {
     const text_view& view = values<text_view>()[row];
     const char* const inline_text = reinterpret_cast<const char*>(&view) + sizeof view.size;

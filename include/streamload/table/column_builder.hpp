@@ -20,25 +20,24 @@ class column_builder {
  public:
   /// For `rows` values, whose texts will lie in `blocks`.
   column_builder(data_type type, std::size_t rows, text_blocks blocks, isa instructions)
-      : type_(type),
+      : type_(std::move(type)),
         instructions_(instructions),
         blocks_(std::move(blocks)),
         capacity_(rows),
-        values_(rows * value_bytes(type.id)) {}
+        values_(rows * value_bytes(type_.id)) {}
 
-  /// Adds the cells and gives their count, or gives the first row that the type cannot hold.
-  /// After that the builder is of no more use.
+  /// Adds the cells and gives their count; or adds none, and gives the first row that the type cannot hold.
   std::size_t append(const cells& input) {
     detail::cell_reader reader(input, instructions_, seen_);
     const std::size_t count = reader.read(type_, values_.data() + size_ * value_bytes(type_.id));
+    if (count != input.size()) return count;
     tile_bits nulls = reader.empty_cells();
     if (!input.empty_texts.empty()) seen_.traits |= profile::empty_text;
-    if (type_.id == type_id::text) {
-      for (const std::uint32_t row : input.empty_texts) nulls ^= tile_bits{1} << row;
+    if (type_.has_views()) {
+      for (const std::uint32_t row : input.empty_texts) nulls ^= tile_bits{type_.id != type_id::json} << row;
       for (const auto [row, size] : input.unescaped) {
-        const std::uint32_t next_block = input.block_index + 1;
         values_.as<text_view>()[size_ + row] =
-            text_view::of((*blocks_)[next_block].data(), next_block, input.places[row].begin, size);
+            text_view::of(input.unescaped_text, input.block_index + 1, input.places[row].begin, size);
       }
     }
     if (nulls != 0) mark_nulls(nulls);
@@ -46,7 +45,7 @@ class column_builder {
     return count;
   }
 
-  [[nodiscard]] data_type type() const noexcept { return type_; }
+  [[nodiscard]] const data_type& type() const noexcept { return type_; }
 
   /// The profile of what has been added. A text builder looks at no value, and tells only of empty ones.
   [[nodiscard]] const profile& seen() const noexcept { return seen_; }
@@ -56,7 +55,7 @@ class column_builder {
     if (null_count_ != 0) made.validity = std::move(validity_).freeze((size_ + 7) / 8);
     const std::size_t bytes = type_.id == type_id::boolean ? pack_booleans() : size_ * value_bytes(type_.id);
     made.data = std::move(values_).freeze(bytes);
-    if (type_.id == type_id::text) made.texts = std::move(blocks_);
+    if (type_.has_views()) made.texts = std::move(blocks_);
     return made;
   }
 
@@ -67,7 +66,9 @@ class column_builder {
       case type_id::boolean: return 1;
       case type_id::date: return 4;
       case type_id::decimal:
-      case type_id::text: return 16;
+      case type_id::text:
+      case type_id::json:
+      case type_id::binary: return 16;
       default: return 8;
     }
   }

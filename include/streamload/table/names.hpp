@@ -1,18 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <numeric>
-#include <set>
-#include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
-#include <vector>
-
-#include <fmt/format.h>
 
 #include <streamload/core/ascii.hpp>
 
@@ -42,34 +34,6 @@ inline std::string snake_case(std::string_view name) {
     new_word = false;
   }
   return result;
-}
-
-/// The column names for one object's own. They differ from each other even where case is ignored, and which
-/// one gets a suffix does not depend on their order, so that objects with their columns shuffled agree.
-inline std::vector<std::string> column_names_for(std::span<const std::string> written, schema_naming naming) {
-  std::vector<std::string> names;
-  for (const std::string& each : written) {
-    const std::string name = naming == schema_naming::direct ? each : snake_case(each);
-    names.push_back(name.empty() ? fmt::format("column_{}", names.size() + 1) : name);
-  }
-
-  // A name that was written just so has the first claim to it.
-  std::vector<std::size_t> claims(names.size());
-  std::iota(claims.begin(), claims.end(), 0);
-  std::ranges::stable_sort(claims, {}, [&](std::size_t i) {
-    return std::tuple(names[i] != written[i], std::string_view(written[i]));
-  });
-  std::set<std::string> taken{"_object_id", "_source_key", "_source_row"};
-  std::erase_if(claims, [&](std::size_t i) { return taken.insert(lower_case(names[i])).second; });
-
-  std::map<std::string, std::size_t> repeats;
-  for (const std::size_t i : claims) {
-    const std::string base = names[i];
-    do {
-      names[i] = fmt::format("{}_{}", base, ++repeats[lower_case(base)] + 1);
-    } while (!taken.insert(lower_case(names[i])).second);
-  }
-  return names;
 }
 
 /// Finds the declared column that a name from the input stands for: one that differs from it at most in

@@ -6,6 +6,8 @@
 #include <ranges>
 #include <string_view>
 
+#include <simdjson.h>
+
 #include <streamload/core/isa.hpp>
 #include <streamload/table/avx2/moments.hpp>
 #include <streamload/table/avx2/numbers.hpp>
@@ -25,10 +27,13 @@ class cell_reader {
 
   /// Writes the values, and perhaps a few zeros after them. Gives the count, or the first row that does not
   /// fit.
-  std::size_t read(data_type type, char* values) {
+  std::size_t read(const data_type& type, char* values) {
     values_ = values;
+    if (type.id == type_id::json && !input_->is_json) {
+      if (const std::size_t row = first_that_is_not_json(); row != input_->size()) return row;
+    }
 #ifdef __x86_64__
-    if (use_avx2_) return read_with_avx2(type);
+    if (use_avx2_ && type.narrow == narrow_type::none) return read_with_avx2(type);
 #endif
     return read_one_by_one(type, all_rows());
   }
@@ -54,13 +59,15 @@ class cell_reader {
   }
 
 #ifdef __x86_64__
-  std::size_t read_with_avx2(data_type type) {
+  std::size_t read_with_avx2(const data_type& type) {
     row_set left;
     switch (type.id) {
       case type_id::bigint: *seen_ |= avx2::read_numbers(*input_, values<std::int64_t>(), left); break;
       case type_id::float64: *seen_ |= avx2::read_numbers(*input_, values<double>(), left); break;
       case type_id::date: *seen_ |= avx2::read_dates(*input_, values<std::int32_t>(), left); break;
-      case type_id::text: avx2::make_views(*input_, values<text_view>()); break;
+      case type_id::text:
+      case type_id::json:
+      case type_id::binary: avx2::make_views(*input_, values<text_view>()); break;
       case type_id::timestamp:
       case type_id::timestamptz:
         if (read_timestamps_with_avx2(type, left)) break;
@@ -70,7 +77,7 @@ class cell_reader {
     return left.begin() == left.end() ? input_->size() : read_one_by_one(type, left);
   }
 
-  bool read_timestamps_with_avx2(data_type type, row_set& left) {
+  bool read_timestamps_with_avx2(const data_type& type, row_set& left) {
     row_set unfinished;
     profile seen = avx2::read_timestamps(*input_, values<std::int64_t>(), unfinished, left);
     for (const std::size_t row : unfinished) {
@@ -81,33 +88,50 @@ class cell_reader {
       value = found.micros;
       seen.traits |= found.kind;
     }
+    if (!seen.has_only(moments_for(type))) return false;
     *seen_ |= seen;
-    return seen.has_only(moments_for(type));
+    return true;
   }
 #endif
 
-  static unsigned moments_for(data_type type) {
+  [[nodiscard]] std::size_t first_that_is_not_json() const {
+    simdjson::dom::parser parser;
+    auto unescaped = input_->unescaped.begin();
+    for (const std::size_t row : all_rows()) {
+      std::string_view text = (*input_)[row];
+      if (unescaped != input_->unescaped.end() && unescaped->row == row) {
+        text = {input_->unescaped_text + input_->places[row].begin, unescaped++->size};
+      }
+      const auto failure = text.empty() ? simdjson::SUCCESS : parser.parse(text.data(), text.size()).error();
+      if (failure != simdjson::SUCCESS) return row;
+    }
+    return input_->size();
+  }
+
+  static unsigned moments_for(const data_type& type) {
     return type.id == type_id::timestamptz ? profile::timestamptz : profile::date | profile::timestamp;
   }
 
-  std::size_t read_one_by_one(data_type type, const auto& rows) {
+  std::size_t read_one_by_one(const data_type& type, const auto& rows) {
     switch (type.id) {
       case type_id::boolean: return read_with(boolean_reader{}, rows);
-      case type_id::bigint: return read_with(bigint_reader{}, rows);
+      case type_id::bigint: return read_with(bigint_reader{{}, type.narrow}, rows);
       case type_id::decimal: return read_with(decimal_reader{{}, type}, rows);
-      case type_id::float64: return read_with(double_reader{}, rows);
+      case type_id::float64: return read_with(double_reader{{}, type.narrow}, rows);
       case type_id::date: return read_with(date_reader{}, rows);
       case type_id::time: return read_with(time_reader{}, rows);
       case type_id::timestamp:
       case type_id::timestamptz: return read_with(moment_reader{{}, moments_for(type)}, rows);
       case type_id::text:
+      case type_id::json:
+      case type_id::binary:
         for (const std::size_t row : rows) {
           const cell place = input_->places[row];
           values<text_view>()[row] =
               text_view::of(input_->text, input_->block_index, place.begin, place.size());
         }
         return input_->size();
-      case type_id::null: break;
+      default: break;  // No text is a value of the others.
     }
     const auto first_value = std::ranges::find_if(input_->places, [](cell each) { return each.size() != 0; });
     return static_cast<std::size_t>(first_value - input_->places.begin());
@@ -119,7 +143,7 @@ class cell_reader {
     auto* const out = values<typename Reader::value_type>();
     for (const std::size_t row : rows) {
       out[row] = {};
-      if (!tile[row].empty() && !reader.read(tile[row], out[row])) return row;
+      if (!tile[row].empty() && !read_spelled(reader, tile[row], tile.spelled, out[row])) return row;
     }
     *seen_ |= reader.seen;
     return tile.size();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -35,9 +36,9 @@ profile profile_of(const number& n, const auto& fits_double) {
     if (n.count > double_digits) traits |= profile::long_fraction;
     if (!fits_double()) traits |= profile::beyond_double;
   }
-  return {static_cast<std::uint16_t>(traits),
-          static_cast<std::uint8_t>(std::clamp<std::int64_t>(n.count == 0 ? 1 : n.count + n.power, 1, 255)),
-          static_cast<std::uint8_t>(std::clamp<std::int64_t>(-n.power, 0, 255))};
+  return {traits,
+          static_cast<std::uint16_t>(std::clamp<std::int64_t>(n.count == 0 ? 1 : n.count + n.power, 1, 999)),
+          static_cast<std::uint16_t>(std::clamp<std::int64_t>(-n.power, 0, 999))};
 }
 
 inline profile profile_of(const number& n) {
@@ -48,6 +49,20 @@ struct reader_base {
   profile seen{};
 };
 
+/// Whether a whole number is in the range of `narrow`.
+inline bool is_in_range(int128 value, narrow_type narrow) {
+  switch (narrow) {
+    case narrow_type::int8: return value == static_cast<std::int8_t>(value);
+    case narrow_type::int16: return value == static_cast<std::int16_t>(value);
+    case narrow_type::int32: return value == static_cast<std::int32_t>(value);
+    case narrow_type::uint8: return value == static_cast<std::uint8_t>(value);
+    case narrow_type::uint16: return value == static_cast<std::uint16_t>(value);
+    case narrow_type::uint32: return value == static_cast<std::uint32_t>(value);
+    case narrow_type::uint64: return value == static_cast<std::uint64_t>(value);
+    default: return true;
+  }
+}
+
 struct bigint_reader : reader_base {
   using value_type = std::int64_t;
 
@@ -57,8 +72,10 @@ struct bigint_reader : reader_base {
     if (!whole) return false;
     value = *whole;
     seen |= profile_of(*n);
-    return true;
+    return is_in_range(value, narrow);
   }
+
+  narrow_type narrow;
 };
 
 struct double_reader : reader_base {
@@ -70,8 +87,12 @@ struct double_reader : reader_base {
     if (!exact) return false;
     value = *exact;
     seen |= profile_of(*n, [] { return true; });
-    return true;
+    // A float brings back any six digits.
+    return narrow == narrow_type::none || static_cast<float>(value) == value ||
+           (n->count <= 6 && std::isnormal(static_cast<float>(value)));
   }
+
+  narrow_type narrow;
 };
 
 struct decimal_reader : reader_base {
@@ -83,7 +104,8 @@ struct decimal_reader : reader_base {
     if (!scaled) return false;
     value = *scaled;
     seen |= profile_of(*n, [&] { return seen.has(profile::beyond_double) || to_exact_double(*n); });
-    return static_cast<uint128>(value < 0 ? -value : value) < powers_of_ten[type.precision];
+    return static_cast<uint128>(value < 0 ? -value : value) < powers_of_ten[type.precision] &&
+           is_in_range(value, type.narrow);
   }
 
   data_type type;

@@ -5,9 +5,13 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <streamload/core/error.hpp>
+#include <streamload/table/name_registry.hpp>
 #include <streamload/table/names.hpp>
 #include <streamload/table/profile.hpp>
 #include <streamload/table/type.hpp>
@@ -17,7 +21,7 @@ namespace streamload {
 /// What is known about one column. Any thread may use it.
 class column_knowledge {
  public:
-  explicit column_knowledge(std::optional<data_type> declared) : declared_(declared) {}
+  explicit column_knowledge(std::optional<data_type> declared) : declared_(std::move(declared)) {}
 
   /// The type that the column must have, if it was given one.
   [[nodiscard]] const std::optional<data_type>& declared() const noexcept { return declared_; }
@@ -32,13 +36,24 @@ class column_knowledge {
     return known | more;
   }
 
+  /// Likewise, for values that their source gives a `type`.
+  profile add_typed(const data_type& type, profile more) {
+    const std::lock_guard lock(mutex_);
+    if (first_type_.id == type_id::null) first_type_ = type;
+    if (type != first_type_ && type.id != type_id::null) more.traits |= profile::untyped;
+    return add(more);
+  }
+
  private:
   std::optional<data_type> declared_;
   std::atomic<profile> seen_;
+  std::mutex mutex_;
+  data_type first_type_;
 };
 
 /// Pools what parsers learn about columns across a load's batches and objects, so that each batch starts
-/// from the right guess. After one reading of all the input, every guess is final.
+/// from the right guess. After one reading of all the input, every name and every guess is final.
+/// Any thread may use it.
 class type_tracker {
  public:
   /// `table_columns` are those of a table that exists already.
@@ -46,11 +61,29 @@ class type_tracker {
     for (const field& each : table_columns) add(each.name, each.type);
   }
 
+  /// See `name_registry`.
+  std::vector<std::string> name(std::span<const std::string> written, schema_naming naming,
+                                name_registry::object_names& object) {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::string> names = names_.name(written, naming, object);
+    has_renamed_ = names_.has_renamed();
+    return names;
+  }
+
+  [[nodiscard]] bool has_renamed() const noexcept { return has_renamed_; }
+
+  /// For a second reading.
+  void start_over() {
+    const std::lock_guard lock(mutex_);
+    names_.start_over();
+    has_renamed_ = false;
+  }
+
   /// The entry for `name`, which lives as long as the tracker. A new one takes the type `declared`.
   column_knowledge& column(const std::string& name, std::optional<data_type> declared) {
     const std::lock_guard lock(mutex_);
     const std::size_t index = index_.find(name);
-    return index != name_index::none ? columns_[index] : add(name, declared);
+    return index != name_index::none ? columns_[index] : add(name, std::move(declared));
   }
 
  private:
@@ -59,10 +92,12 @@ class type_tracker {
       throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
     }
     index_.add(name, columns_.size());
-    return columns_.emplace_back(declared);
+    return columns_.emplace_back(std::move(declared));
   }
 
   std::mutex mutex_;
+  name_registry names_;
+  std::atomic<bool> has_renamed_ = false;
   name_index index_;
   std::deque<column_knowledge> columns_;
 };

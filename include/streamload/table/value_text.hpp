@@ -1,11 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <streamload/table/column.hpp>
 #include <streamload/table/moment.hpp>
@@ -37,9 +41,20 @@ inline std::string decimal_text(int128 value, std::size_t scale) {
   return value < 0 ? '-' + text : text;
 }
 
+inline std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
+inline std::string json_text(const column& from, std::size_t row);
+
 }  // namespace detail
 
-/// A value in the spelling that reads back as the same; empty for a NULL.
+/// A value in the spelling that reads back as the same; empty for a NULL, and JSON for a nested one.
 inline std::string value_text(const column& from, std::size_t row) {
   using namespace detail;
   switch (from.is_null(row) ? type_id::null : from.type.id) {
@@ -51,10 +66,43 @@ inline std::string value_text(const column& from, std::size_t row) {
     case type_id::time: return time_text(from.values<std::int64_t>()[row]);
     case type_id::timestamp: return timestamp_text(from.values<std::int64_t>()[row]);
     case type_id::timestamptz: return timestamp_text(from.values<std::int64_t>()[row]) + 'Z';
-    case type_id::text: return std::string(from.text(row));
+    case type_id::text:
+    case type_id::json:
+    case type_id::binary: return std::string(from.text(row));
+    case type_id::list:
+    case type_id::map:
+    case type_id::record: return json_text(from, row);
     case type_id::null: break;
   }
   return "";
+}
+
+/// A map is a list of records with a `key` and a `value`. Bytes are in hexadecimal.
+inline std::string detail::json_text(const column& from, std::size_t row) {
+  if (from.is_null(row)) return "null";
+  std::vector<std::string> parts;
+  switch (from.type.id) {
+    case type_id::record:
+      for (const column& child : from.children) {
+        parts.push_back(json_string((*from.type.children)[parts.size()].name) + ':' + json_text(child, row));
+      }
+      return fmt::format("{{{}}}", fmt::join(parts, ","));
+    case type_id::list:
+    case type_id::map:
+      for (std::size_t item = from.offset(row); item < from.offset(row + 1); ++item)
+        parts.push_back(json_text(from.children.front(), item));
+      return fmt::format("[{}]", fmt::join(parts, ","));
+    case type_id::binary: return json_string(hex(from.text(row)));
+    case type_id::float64:
+      if (!std::isfinite(from.values<double>()[row])) break;
+      [[fallthrough]];
+    case type_id::boolean:
+    case type_id::bigint:
+    case type_id::decimal:
+    case type_id::json: return value_text(from, row);
+    default: break;
+  }
+  return json_string(value_text(from, row));
 }
 
 }  // namespace streamload

@@ -21,7 +21,7 @@ void check(const sl::detail::sigv4_signer& signer, const std::string& timestamp,
            const std::vector<known_answer>& answers) {
   for (const known_answer& each : answers) {
     const sl::http::request request{
-        each.method, {.host = each.host}, sl::http::percent_encode(each.path, "/"), each.query, each.headers};
+        each.method, {.host = each.host}, sl::percent_encode(each.path, "/"), each.query, each.headers};
     const std::string authorization = signer.authorization(request, timestamp, each.payload_hash);
     CAPTURE(each.path);
     CHECK(authorization.substr(authorization.rfind('=') + 1) == each.signature);

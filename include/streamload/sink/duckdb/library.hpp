@@ -41,6 +41,10 @@ class duckdb_library {
     const char* data;
   };
 
+  struct list_entry {
+    std::uint64_t offset, length;
+  };
+
   /// Loads the library on first use. It stays loaded.
   static const duckdb_library& get() {
     static const duckdb_library loaded;
@@ -72,9 +76,18 @@ class duckdb_library {
   STREAMLOAD_IMPORT(void*, vector_get_data, ptr);
   STREAMLOAD_IMPORT(void, vector_ensure_validity_writable, ptr);
   STREAMLOAD_IMPORT(std::uint64_t*, vector_get_validity, ptr);
+  STREAMLOAD_IMPORT(ptr, struct_vector_get_child, ptr, index);
+  STREAMLOAD_IMPORT(ptr, list_vector_get_child, ptr);
+  STREAMLOAD_IMPORT(index, list_vector_get_size, ptr);
+  STREAMLOAD_IMPORT(status, list_vector_set_size, ptr, index);
+  STREAMLOAD_IMPORT(status, list_vector_reserve, ptr, index);
 
   STREAMLOAD_IMPORT(ptr, create_logical_type, int);
   STREAMLOAD_IMPORT(ptr, create_decimal_type, std::uint8_t, std::uint8_t);
+  STREAMLOAD_IMPORT(ptr, create_list_type, ptr);
+  STREAMLOAD_IMPORT(ptr, create_map_type, ptr, ptr);
+  STREAMLOAD_IMPORT(ptr, create_struct_type, ptr*, const char**, index);
+  STREAMLOAD_IMPORT(void, logical_type_set_alias, ptr, const char*);
   STREAMLOAD_IMPORT(void, destroy_logical_type, ptr*);
 
   STREAMLOAD_IMPORT(ptr, create_table_function, void);

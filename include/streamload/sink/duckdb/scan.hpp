@@ -64,11 +64,7 @@ class duckdb_scan {
   static void bind(ptr info) {
     const auto& rows = *static_cast<const input*>(api().bind_get_extra_info(info));
     for (const field& each : *rows.columns) {
-      // Only the widest decimals are held in 128 bits, as ours are. The insert narrows them, checking each.
-      const duckdb_handle type(api().destroy_logical_type,
-                               each.type.id == type_id::decimal
-                                   ? api().create_decimal_type(max_decimal_digits, each.type.scale)
-                                   : api().create_logical_type(duckdb_type_for(each.type.id).code));
+      const duckdb_handle type(api().destroy_logical_type, make_duckdb_type(each.type));
       api().bind_add_result_column(info, each.name.c_str(), type.get());
     }
   }
@@ -102,10 +98,10 @@ class duckdb_scan {
         at.taken = 0;
       }
       const batch& rows = at.in_chunk.back();
-      const row_slice slice{
+      const duckdb_vector_filler slice{
           at.taken, std::min<std::size_t>(rows.rows() - at.taken, api().vector_size() - filled), filled};
       for (std::size_t c = 0; c < rows.columns().size(); ++c) {
-        fill_vector(rows.columns()[c], slice, api().data_chunk_get_vector(chunk, c));
+        slice.fill(rows.columns()[c], api().data_chunk_get_vector(chunk, c));
       }
       at.taken += slice.count;
       filled += slice.count;

@@ -26,70 +26,58 @@ namespace streamload::detail {
 class duckdb_transaction {
  public:
   /// Blocks.
-  duckdb_transaction(const std::filesystem::path& file, table_name name, std::size_t threads)
-      : name_(std::move(name)),
-        threads_(threads),
+  duckdb_transaction(const std::filesystem::path& file, std::size_t threads)
+      : threads_(threads),
         connection_(std::make_unique<duckdb_connection>(file)),
-        scan_(std::make_unique<duckdb_scan>(*connection_)) {
-    if (name_.schema.empty()) name_.schema = "main";
-    // In a file called raw.duckdb, `raw.t` alone would be ambiguous.
-    const std::string catalog = connection_->select("SELECT current_database()").at(0).at(0);
-    schema_sql_ = sql_identifier(catalog) + '.' + sql_identifier(name_.schema);
-    table_sql_ = schema_sql_ + '.' + sql_identifier(name_.table);
-    // A row group that is written at once is still in cache, and a third less memory is used.
-    connection_->execute("SET write_buffer_row_group_count = 1");
+        scan_(std::make_unique<duckdb_scan>(*connection_)),
+        catalog_(connection_->select("SELECT current_database()").at(0).at(0)) {
     // Order is kept by scanning on one thread. This setting would keep every insert to one.
     connection_->execute(
         fmt::format("SET threads = {}; SET preserve_insertion_order = false; BEGIN", threads));
   }
 
-  task<std::optional<stored_table>> find_table() {
-    return blocking([this]() -> std::optional<stored_table> {
-      // DuckDB ignores the case of ASCII letters in names, and of no others.
-      const auto matches = [](std::string_view stored, std::string_view name) {
-        return fmt::format("translate({}, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') = {}",
-                           stored, sql_literal(lower_case(name)));
-      };
+  task<std::optional<stored_table>> find_table(const table_name& name) {
+    return blocking([this, name]() -> std::optional<stored_table> {
       const auto tables = connection_->select(fmt::format(
           "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() AND {} AND {}",
-          matches("schema_name", name_.schema), matches("table_name", name_.table)));
+          is_called("schema_name", schema_of(name)), is_called("table_name", name.table)));
       if (tables.empty()) return std::nullopt;
       stored_table table;
       for (const auto& row : connection_->select(
-               fmt::format("SELECT column_name, column_type FROM (DESCRIBE {})", table_sql_))) {
-        table.columns.push_back({row[0], type_of_duckdb_column(row[1])});
+               fmt::format("SELECT column_name, column_type FROM (DESCRIBE {})", sql(name)))) {
+        table.columns.push_back({row[0], duckdb_type_parser::parse(row[1])});
       }
-      table.has_rows = !connection_->select(fmt::format("SELECT 'row' FROM {} LIMIT 1", table_sql_)).empty();
+      table.has_rows = !connection_->select(fmt::format("SELECT 'row' FROM {} LIMIT 1", sql(name))).empty();
       return table;
     });
   }
 
-  task<> create_table(const schema& columns) {
+  task<> create_table(const table_name& name, const schema& columns) {
     std::vector<std::string> definitions;
     for (const field& each : columns) definitions.push_back(definition(each));
-    return execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {}; CREATE OR REPLACE TABLE {} ({})", schema_sql_,
-                               table_sql_, fmt::join(definitions, ", ")));
+    return execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {}; CREATE OR REPLACE TABLE {} ({})",
+                               schema_sql(name), sql(name), fmt::join(definitions, ", ")));
   }
 
-  task<> add_column(const field& column) {
-    return execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", table_sql_, definition(column)));
+  task<> add_column(const table_name& name, const field& column) {
+    return execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", sql(name), definition(column)));
   }
 
   // DuckDB's direct casts round, as from a double to a decimal. An empty text is NULL in any other type.
-  task<> change_type(const field& column, data_type /*from*/) {
-    const std::string_view as_text =
-        column.type.id == type_id::text ? "{}::VARCHAR" : "nullif({}::VARCHAR, '')";
-    return execute(fmt::format("ALTER TABLE {0} ALTER {1} TYPE {2} USING {3}::{2}", table_sql_,
-                               sql_identifier(column.name), duckdb_type_name(column.type),
-                               fmt::format(fmt::runtime(as_text), sql_identifier(column.name))));
+  task<> change_type(const table_name& name, const field& column) {
+    const std::string stored = sql_identifier(column.name);
+    const std::string text = fmt::format("{}::VARCHAR", stored);
+    return execute(fmt::format("ALTER TABLE {0} ALTER {1} TYPE {2} USING {3}::{2}", sql(name), stored,
+                               duckdb_type_name(column.type),
+                               column.type.id == type_id::text ? text : fmt::format("nullif({}, '')", text)));
   }
 
-  task<> insert(const schema& columns, stream<batch> rows, row_order order) {
-    return batch_feed::run(std::move(rows), [this, columns, order](batch_feed& feed) {
+  task<> insert(const table_name& name, const schema& columns, stream<batch> rows, row_order order) {
+    return batch_feed::run(std::move(rows), [this, table = sql(name), columns, order](batch_feed& feed) {
       std::vector<std::string> names;
       for (const field& each : columns) names.push_back(sql_identifier(each.name));
       const std::string select = scan_->select({&columns, &feed, order == row_order::keep ? 1 : threads_});
-      connection_->execute(fmt::format("INSERT INTO {} ({}) {}", table_sql_, fmt::join(names, ", "), select));
+      connection_->execute(fmt::format("INSERT INTO {} ({}) {}", table, fmt::join(names, ", "), select));
     });
   }
 
@@ -106,20 +94,34 @@ class duckdb_transaction {
   }
 
  private:
+  static std::string schema_of(const table_name& name) { return name.schema.empty() ? "main" : name.schema; }
+
+  // In a file called raw.duckdb, `raw.t` alone would be ambiguous.
+  [[nodiscard]] std::string schema_sql(const table_name& name) const {
+    return sql_identifier(catalog_) + '.' + sql_identifier(schema_of(name));
+  }
+  [[nodiscard]] std::string sql(const table_name& name) const {
+    return schema_sql(name) + '.' + sql_identifier(name.table);
+  }
+
+  // DuckDB ignores the case of ASCII letters in names, and of no others.
+  static std::string is_called(std::string_view stored, std::string_view name) {
+    return fmt::format("translate({}, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') = {}",
+                       stored, sql_literal(lower_case(name)));
+  }
+
   static std::string definition(const field& column) {
     return sql_identifier(column.name) + ' ' + duckdb_type_name(column.type);
   }
 
-  task<> execute(std::string sql) {
-    return blocking([this, sql = std::move(sql)] { connection_->execute(sql); });
+  task<> execute(std::string statement) {
+    return blocking([this, statement = std::move(statement)] { connection_->execute(statement); });
   }
 
-  table_name name_;
   std::size_t threads_;
   std::unique_ptr<duckdb_connection> connection_;
   std::unique_ptr<duckdb_scan> scan_;
-  std::string schema_sql_;
-  std::string table_sql_;
+  std::string catalog_;
 };
 
 }  // namespace streamload::detail

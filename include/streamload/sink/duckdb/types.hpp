@@ -2,55 +2,122 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include <streamload/sink/sql.hpp>
+#include <streamload/table/number.hpp>
 #include <streamload/table/type.hpp>
 
 namespace streamload::detail {
 
 struct duckdb_type {
-  type_id id;
   std::string_view name;
   int code;  ///< In the C API's `duckdb_type`.
 };
 
-/// The first entry for each id is the one that is written. The later ones refuse what they cannot hold.
-inline constexpr std::array<duckdb_type, 18> duckdb_types{{
-    {type_id::text, "VARCHAR", 17},
-    {type_id::null, "VARCHAR", 17},
-    {type_id::boolean, "BOOLEAN", 1},
-    {type_id::bigint, "BIGINT", 5},
-    {type_id::float64, "DOUBLE", 11},
-    {type_id::timestamp, "TIMESTAMP", 12},
-    {type_id::date, "DATE", 13},
-    {type_id::time, "TIME", 14},
-    {type_id::timestamptz, "TIMESTAMP WITH TIME ZONE", 31},
-    {type_id::bigint, "TINYINT", 0},
-    {type_id::bigint, "SMALLINT", 0},
-    {type_id::bigint, "INTEGER", 0},
-    {type_id::bigint, "UTINYINT", 0},
-    {type_id::bigint, "USMALLINT", 0},
-    {type_id::bigint, "UINTEGER", 0},
-    {type_id::bigint, "UBIGINT", 0},
-    {type_id::text, "JSON", 0},
-    {type_id::text, "UUID", 0},
-}};
+/// By `type_id`, up to the nested ones.
+inline constexpr std::array<duckdb_type, 12> duckdb_types{{{"VARCHAR", 17},
+                                                           {"BOOLEAN", 1},
+                                                           {"BIGINT", 5},
+                                                           {"DECIMAL", 19},
+                                                           {"DOUBLE", 11},
+                                                           {"DATE", 13},
+                                                           {"TIME", 14},
+                                                           {"TIMESTAMP", 12},
+                                                           {"TIMESTAMP WITH TIME ZONE", 31},
+                                                           {"VARCHAR", 17},
+                                                           {"JSON", 17},
+                                                           {"BLOB", 18}}};
 
-/// For any id but `decimal`.
-inline const duckdb_type& duckdb_type_for(type_id id) {
-  return *std::ranges::find(duckdb_types, id, &duckdb_type::id);
+/// By `narrow_type`.
+inline constexpr std::array<std::string_view, 10> duckdb_narrow_names{
+    "", "TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT", "FLOAT", "UUID"};
+
+inline std::string duckdb_type_name(const data_type& type) {
+  if (type.narrow != narrow_type::none)
+    return std::string(duckdb_narrow_names[static_cast<std::size_t>(type.narrow)]);
+  if (type.id == type_id::decimal) return to_string(type);
+  if (!type.is_nested()) return std::string(duckdb_types[static_cast<std::size_t>(type.id)].name);
+  if (type.id == type_id::list) return duckdb_type_name(type.children->front().type) + "[]";
+  const bool is_map = type.id == type_id::map;
+  std::string name = is_map ? "MAP" : "STRUCT";
+  char separator = '(';
+  for (const field& child : is_map ? *type.children->front().type.children : *type.children) {
+    name += std::exchange(separator, ',');
+    name += (is_map ? "" : sql_identifier(child.name) + ' ') + duckdb_type_name(child.type);
+  }
+  return name + ')';
 }
 
-inline std::string duckdb_type_name(data_type type) {
-  return type.id == type_id::decimal ? to_string(type) : std::string(duckdb_type_for(type.id).name);
-}
+/// Reads a type's name as DuckDB prints it.
+class duckdb_type_parser {
+ public:
+  /// `null` for one that no column of ours fills exactly.
+  static data_type parse(std::string_view name) {
+    duckdb_type_parser parser(name);
+    data_type type = parser.type();
+    return parser.is_known_ && parser.rest_.empty() ? type : data_type{};
+  }
 
-/// The type that fills a stored column exactly; `null` if there is none, as for a FLOAT, which would round.
-inline data_type type_of_duckdb_column(std::string_view name) {
-  if (name.starts_with("DECIMAL(") && name.ends_with(')')) return parse_type(name);
-  const auto* const found = std::ranges::find(duckdb_types, name, &duckdb_type::name);
-  return {found == duckdb_types.end() ? type_id::null : found->id};
-}
+ private:
+  explicit duckdb_type_parser(std::string_view name) : rest_(name) {}
+
+  std::string_view take_until(std::string_view stops) {
+    const std::string_view taken = rest_.substr(0, rest_.find_first_of(stops));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  data_type type() {
+    const std::string_view name = trimmed(take_until("([,)"));
+    data_type found = take(rest_, '(') ? with_arguments(name) : plain(name);
+    for (; rest_.starts_with("[]"); rest_.remove_prefix(2)) found = list_of(std::move(found));
+    return found;
+  }
+
+  data_type plain(std::string_view name) {
+    const auto* const narrow = std::ranges::find(duckdb_narrow_names, name);
+    if (narrow != duckdb_narrow_names.end())
+      return narrowed(static_cast<narrow_type>(narrow - duckdb_narrow_names.begin()));
+    const auto* const wide =
+        std::ranges::find(duckdb_types.begin() + 1, duckdb_types.end(), name, &duckdb_type::name);
+    is_known_ = is_known_ && wide != duckdb_types.end();
+    return {is_known_ ? static_cast<type_id>(wide - duckdb_types.begin()) : type_id::null};
+  }
+
+  data_type with_arguments(std::string_view name) {
+    data_type found;
+    if (name == "DECIMAL") {
+      found = parse_type(fmt::format("decimal({})", take_until(")")));
+    } else if (name == "STRUCT" || name == "MAP") {
+      schema fields;
+      do {
+        rest_ = trimmed(rest_);
+        std::string field_name = name == "MAP" ? "" : identifier();
+        fields.push_back({std::move(field_name), type()});
+      } while (take(rest_, ','));
+      found = name == "MAP" ? map_of(fields.front().type, fields.back().type) : record_of(std::move(fields));
+    }
+    is_known_ = is_known_ && found.id != type_id::null && take(rest_, ')');
+    return found;
+  }
+
+  std::string identifier() {
+    if (!rest_.starts_with('"')) return std::string(take_until(" "));
+    std::string name;
+    while (take(rest_, '"')) {
+      name.append(take_until("\"")).append("\"");
+      take(rest_, '"');
+    }
+    name.pop_back();
+    return name;
+  }
+
+  std::string_view rest_;
+  bool is_known_ = true;
+};
 
 }  // namespace streamload::detail

@@ -32,7 +32,7 @@ inline listing_page read_s3_listing(std::string_view xml) {
     if (name.empty()) throw garbled();
     if (!encoded) return name;
     std::ranges::replace(name, '+', ' ');
-    return http::percent_decode(name);
+    return percent_decode(name);
   };
 
   listing_page page{.next_token = root.child_value("NextContinuationToken")};

@@ -34,7 +34,7 @@ class s3 {
   }
 
   [[nodiscard]] http::request object_request(std::string_view key) const {
-    return {.origin = bucket_.origin, .path = bucket_.path + "/" + http::percent_encode(key, "/")};
+    return {.origin = bucket_.origin, .path = bucket_.path + "/" + percent_encode(key, "/")};
   }
 
   [[nodiscard]] http::request list_request(const listing_query& query) const {

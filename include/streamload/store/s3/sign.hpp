@@ -61,7 +61,7 @@ class sigv4_signer {
     std::vector<std::pair<std::string, std::string>> encoded;
     encoded.reserve(request.query.size());
     for (const auto& [name, value] : request.query) {
-      encoded.emplace_back(http::percent_encode(name), http::percent_encode(value));
+      encoded.emplace_back(percent_encode(name), percent_encode(value));
     }
     std::ranges::sort(encoded);
     std::string query;

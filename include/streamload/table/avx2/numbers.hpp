@@ -2,7 +2,6 @@
 
 #ifdef __x86_64__
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -23,9 +22,9 @@ struct digits {
 
   /// Removes a point by moving all that is before it up one place, and gives how many digits follow it.
   /// A second point stays.
-  STREAMLOAD_LANES lanes remove_point(lanes& has_point) {
-    const lanes low_point = bytes_equal(low, each_byte('.' ^ '0')) & each_byte(1);
-    const lanes high_point = Wide ? bytes_equal(high, each_byte('.' ^ '0')) & each_byte(1) : lanes{};
+  STREAMLOAD_LANES lanes remove_point(lanes point, lanes& has_point) {
+    const lanes low_point = bytes_equal(low, point) & each_byte(1);
+    const lanes high_point = Wide ? bytes_equal(high, point) & each_byte(1) : lanes{};
     const lanes in_low = low_point > 0;
     const lanes in_high = high_point > 0;
     // A byte's lowest bit, moved up a byte and less one, is a mask of that byte and all before it.
@@ -73,8 +72,8 @@ STREAMLOAD_LANES lanes to_double_bits(lanes whole, lanes scale) {
 /// Reads four cells whose sizes are `bits`, and gives those that it has left. An empty one reads as zero.
 /// `shapes` keeps the most whole digits in each lane's first byte, and the greatest scale in its second.
 template <bool Wide, class T>
-STREAMLOAD_LANES unsigned read_four_numbers(const char* text, const cell* four, lanes bits, T* values,
-                                            lanes& shapes) {
+STREAMLOAD_LANES unsigned read_four_numbers(const char* text, const cell* four, lanes bits, lanes point,
+                                            T* values, lanes& shapes) {
   const auto [high, low] = load_words(text - 16, four, &cell::end);
   lanes front = shift_right(low, 64 - bits);
   if constexpr (Wide) front |= shift_right(high, 128 - bits) | shift_left(low, bits - 64);
@@ -94,9 +93,10 @@ STREAMLOAD_LANES unsigned read_four_numbers(const char* text, const cell* four, 
     store(values, (value ^ negative) - negative);
   } else {
     lanes has_point;
-    const lanes scale = number.remove_point(has_point);
+    const lanes scale = number.remove_point(point, has_point);
     const lanes count = shape + has_point;  // True is minus one.
-    faults |= (negative | has_point) & (count == 0);
+    // `-`, `5.` and `.5` are left to the reader.
+    faults |= (negative & (count == 0)) | (has_point & ((scale == 0) | (count == scale)));
     if constexpr (Wide) faults |= count > double_digits;
     shape = (count - scale) | scale << 8;
     store(values, to_double_bits<Wide>(number.value(), scale) | negative << 63);
@@ -112,23 +112,24 @@ template <class T>
   const char* const text = input.text;
   const cell* const places = input.places.data();
   const std::size_t size = input.size();
+  const lanes point = each_byte(static_cast<std::uint8_t>(input.spelled.point ^ '0'));
   lanes shapes{};
   std::size_t row = 0;
   for (; row < size; row += lane_count) {
     const lanes bits = bit_sizes(places + row);
     if (bits_of(bits > 64) != 0) break;
-    left.add(row, read_four_numbers<false>(text, places + row, bits, values + row, shapes));
+    left.add(row, read_four_numbers<false>(text, places + row, bits, point, values + row, shapes));
   }
   for (; row < size; row += lane_count) {
-    left.add(row, read_four_numbers<true>(text, places + row, bit_sizes(places + row), values + row, shapes));
+    left.add(row, read_four_numbers<true>(text, places + row, bit_sizes(places + row), point, values + row,
+                                          shapes));
   }
 
   shapes = bytes_max(shapes, lanes{shapes[2], shapes[3]});
   const std::int64_t shape = bytes_max(shapes, lanes{shapes[1]})[0];
   if (shape == 0) return {};
   const auto scale = static_cast<std::uint8_t>(shape >> 8);
-  return {scale == 0 ? profile::integer : profile::fraction,
-          std::max(static_cast<std::uint8_t>(shape), std::uint8_t{1}), scale};
+  return {scale == 0 ? profile::integer : profile::fraction, static_cast<std::uint8_t>(shape), scale};
 }
 
 }  // namespace streamload::detail::avx2

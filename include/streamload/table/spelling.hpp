@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <streamload/core/ascii.hpp>
+#include <streamload/core/error.hpp>
+#include <streamload/table/moment.hpp>
+#include <streamload/table/number.hpp>
+
+namespace streamload {
+
+enum class date_order : std::uint8_t {
+  evident,  ///< Only dates that start with a four-digit year, or name their month.
+  ymd,
+  dmy,
+  mdy,
+};
+
+/// How one object's column writes numbers and dates. The plain and ISO 8601 forms always hold, but for a
+/// number with a point where `point` is a comma.
+struct spelling {
+  char point = '.';
+  bool grouped = false;  ///< Thousands may be set off by whichever of `.` and `,` is not the point, or `'`.
+  bool spaced = false;   ///< Or by spaces, as phone numbers and postcodes are too.
+  date_order dates = date_order::evident;
+  bool short_years = false;  ///< `69` to `99` are in the 1900s, and the rest in the 2000s.
+
+  bool operator==(const spelling&) const = default;
+};
+
+/// Takes the order, and whether years are short, from such as `%d/%m/%y`, `DD.MM.YYYY` or `mdy`.
+inline void apply_date_format(std::string_view format, spelling& to) {
+  const std::string lower = lower_case(format);
+  const std::size_t year = lower.find('y');
+  const std::size_t month = lower.find_first_of("mb");
+  const std::size_t day = lower.find('d');
+  if (std::max({year, month, day}) == std::string::npos || (year < month) != (year < day) ||
+      (year < day && day < month)) {
+    throw error(error_kind::usage,
+                "date_format must give the order of a date's parts, as in %d/%m/%Y, MM-DD-YY or ymd");
+  }
+  to.dates = year < month ? date_order::ymd : day < month ? date_order::dmy : date_order::mdy;
+  to.short_years = format.find("%y") != format.npos ||
+                   (lower.find("yy") != lower.npos && lower.find("yyyy") == lower.npos);
+}
+
+namespace detail {
+
+inline std::string_view take_digits(std::string_view& rest) {
+  std::uint64_t ignored = 0;
+  return take_digits(rest, ignored);
+}
+
+inline bool take_text(std::string_view& rest, std::string_view prefix) {
+  const bool found = equal_ignoring_case(rest.substr(0, prefix.size()), prefix);
+  rest.remove_prefix(found ? prefix.size() : 0);
+  return found;
+}
+
+inline bool take_group_separator(std::string_view& rest, const spelling& how) {
+  if (how.grouped &&
+      (take(rest, how.point == '.' ? ',' : '.') || take(rest, '\'') || take_text(rest, "\u2019")))
+    return true;
+  return how.spaced && (take(rest, ' ') || take_text(rest, "\u00A0") || take_text(rest, "\u202F"));
+}
+
+/// The plain spelling of a number that is written in the way of `how`.
+inline std::optional<std::string> respell_number(std::string_view rest, const spelling& how) {
+  std::string plain = take(rest, '-') ? "-" : "";
+  const std::string_view first = take_digits(rest);
+  plain += first;
+  while (take_group_separator(rest, how)) {
+    const std::string_view group = take_digits(rest);
+    if (first.empty() || first.size() > 3 || first.front() == '0' || group.size() != 3) return std::nullopt;
+    plain += group;
+  }
+  if (take(rest, how.point)) {
+    const std::string_view fraction = take_digits(rest);
+    if (fraction.empty() || (first.empty() && how.point == ',')) return std::nullopt;
+    plain.append(".").append(fraction);
+  }
+  if (!rest.empty() && to_lower(rest.front()) != 'e') return std::nullopt;
+  plain += rest;
+  return read_number(plain) ? std::optional(std::move(plain)) : std::nullopt;
+}
+
+/// A day, month or year as it is written.
+struct date_part {
+  int value = 0;
+  std::size_t digits = 0;  ///< None for a month's name.
+};
+
+inline std::optional<date_part> take_date_part(std::string_view& rest) {
+  constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
+                                                    "may",       "june",     "july",     "august",
+                                                    "september", "october",  "november", "december"};
+  if (const std::string_view digits = take_digits(rest); !digits.empty()) {
+    return digits.size() <= 4 ? std::optional(date_part{*to_integer<int>(digits), digits.size()})
+                              : std::nullopt;
+  }
+  for (int month = 1; const std::string_view name : months) {
+    if (take_text(rest, name) || take_text(rest, name.substr(0, 3))) return date_part{month, 0};
+    ++month;
+  }
+  return std::nullopt;
+}
+
+/// Takes three parts that make a date, and gives it as `YYYY-MM-DD`.
+inline std::optional<std::string> take_spelled_date(std::string_view& rest, const spelling& how) {
+  const auto first = take_date_part(rest);
+  const char separator = first && !rest.empty() ? rest.front() : '\0';
+  if (std::string_view("/-. ").find(separator) == std::string_view::npos) return std::nullopt;
+  rest.remove_prefix(1);
+  const auto second = take_date_part(rest);
+  if (separator == ' ') take(rest, ',');
+  const auto third = second && take(rest, separator) ? take_date_part(rest) : std::nullopt;
+  if (!third || (separator == ' ' && first->digits != 0 && second->digits != 0)) return std::nullopt;
+
+  date_order order = how.dates;
+  if (first->digits == 4) {
+    // `2024.1.5` is more often a version.
+    if (separator == '.' && order != date_order::ymd && second->digits + third->digits != 4)
+      return std::nullopt;
+    order = date_order::ymd;
+  } else if (order != date_order::ymd && (first->digits == 0 || second->digits == 0)) {
+    order = first->digits == 0 ? date_order::mdy : date_order::dmy;
+  }
+  auto [year, month, day] = order == date_order::ymd   ? std::array{*first, *second, *third}
+                            : order == date_order::dmy ? std::array{*third, *second, *first}
+                                                       : std::array{*third, *first, *second};
+  const bool is_short = year.digits == 2 && how.short_years;
+  if (is_short) year.value += year.value < 69 ? 2000 : 1900;
+  if (order == date_order::evident || (year.digits != 4 && !is_short) || month.digits > 2 ||
+      day.digits == 0 || day.digits > 2 || !to_days(year.value, month.value, day.value)) {
+    return std::nullopt;
+  }
+  return fmt::format("{:04}-{:02}-{:02}", year.value, month.value, day.value);
+}
+
+/// The ISO spelling of a time whose hour may have one digit, and that may end in AM or PM.
+inline std::optional<std::string> respell_time(std::string_view rest) {
+  const std::string_view hour_text = take_digits(rest);
+  if (hour_text.empty() || hour_text.size() > 2 || !rest.starts_with(':')) return std::nullopt;
+  int hour = *to_integer<int>(hour_text);
+  const std::string half = lower_case(rest.substr(std::max<std::size_t>(rest.size(), 2) - 2));
+  if (half == "am" || half == "pm") {
+    if (hour == 0 || hour > 12) return std::nullopt;
+    hour = hour % 12 + (half == "pm" ? 12 : 0);
+    rest = trimmed(rest.substr(0, rest.size() - 2));
+  }
+  return fmt::format("{:02}{}", hour, rest);
+}
+
+/// The ISO spelling of a date, with or without a time, that is written in the way of `how`.
+inline std::optional<std::string> respell_moment(std::string_view rest, const spelling& how) {
+  auto date = take_spelled_date(rest, how);
+  if (!date || rest.empty()) return date;
+  const auto time =
+      take(rest, 'T') || take_text(rest, ", ") || take(rest, ' ') ? respell_time(rest) : std::nullopt;
+  return time ? std::optional(*date + ' ' + *time) : std::nullopt;
+}
+
+/// `text` without the spaces around it, and in its type's plain spelling if `how` gives it one.
+inline std::optional<std::string> respell(std::string_view text, const spelling& how) {
+  text = trimmed(text);
+  if (auto number = respell_number(text, how)) return number;
+  if (auto moment = respell_moment(text, how)) return moment;
+  if (auto time = respell_time(text)) return time;
+  if (text.empty() || text.size() > 5 || read_number(text)) return std::nullopt;
+  return std::string(text);  // Perhaps a boolean.
+}
+
+/// Reads `text`, which is not empty, with one of the readers and in the way of `how`.
+template <class Reader>
+bool read_spelled(Reader& reader, std::string_view text, const spelling& how,
+                  typename Reader::value_type& value) {
+  const profile before = reader.seen;
+  if (how.point == '.' && reader.read(text, value)) [[likely]]
+    return true;
+  reader.seen = before;
+  auto plain = respell(text, how);
+  if (!plain) return false;
+  if (*plain != text) reader.seen.traits |= profile::respelled;
+  const std::size_t size = plain->size();
+  plain->append(8, '\0');  // Readers may look past the end.
+  return reader.read({plain->data(), size}, value);
+}
+
+}  // namespace detail
+}  // namespace streamload

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <streamload/table/readers.hpp>
+#include <streamload/table/spelling.hpp>
+
+namespace streamload::detail {
+
+/// The profile of one text that is not empty, in the way of `how`.
+inline profile profile_of(std::string_view text, const spelling& how) {
+  struct any_reader : reader_base {
+    using value_type = bool;
+    bool read(std::string_view plain, bool& /*value*/) {
+      seen |= profile_of(plain);
+      return !seen.has(profile::text);
+    }
+  } reader;
+  bool ignored = false;
+  return read_spelled(reader, text, how, ignored) ? reader.seen : profile{profile::text};
+}
+
+/// Works out from one column's values how it spells them. The first that can be read only one way settles
+/// it; if a later one disagrees, it does not fit, and the column is text.
+class spelling_survey {
+ public:
+  enum class doubt : std::uint8_t { none, decimal_separator, date_format };
+
+  /// `given` is what the options say, of which `point_is_given` tells whether the point is more than a
+  /// default. Where decimal commas are `likely`, `1.234` may well be a thousand.
+  spelling_survey(const spelling& given, bool point_is_given, bool commas_are_likely)
+      : found_(given), point_is_given_(point_is_given), commas_are_likely_(commas_are_likely) {}
+
+  void add(std::string_view text) {
+    text = trimmed(text);
+    if (std::ranges::all_of(text.substr(text.starts_with('-') ? 1 : 0), is_digit) || add_number(text) ||
+        add_date(text))
+      return;
+    // In a column of a declared type, such a value is a bad row and says nothing about the others.
+    has_other_ = true;
+  }
+
+  /// Whether more values can tell anything, if the column's type is to be inferred.
+  [[nodiscard]] bool is_open() const { return !settled_ && !has_other_; }
+  [[nodiscard]] bool is_settled() const { return settled_; }
+  [[nodiscard]] doubt remaining_doubt() const { return is_open() ? doubt_ : doubt::none; }
+
+  /// The first value that can be read two ways.
+  [[nodiscard]] const std::string& example() const { return example_; }
+  [[nodiscard]] const spelling& found() const { return found_; }
+
+ private:
+  bool add_number(std::string_view text) {
+    const auto with_point = respell_number(text, {'.', true, true});
+    const auto with_comma = respell_number(text, {',', true, true});
+    if (!with_point && !with_comma) return false;
+    if (with_point == with_comma) return true;
+    if (with_point && with_comma && !point_is_given_) {
+      if (commas_are_likely_ || *with_point != text) return note(doubt::decimal_separator, text);
+      return settle_point('.', text);
+    }
+    // An address such as `192.168.100.200` is no reason to think of decimal commas.
+    if (!with_point && text.find(',') == text.npos && !commas_are_likely_ && !point_is_given_) return false;
+    return settle_point(point_is_given_ ? found_.point : with_point ? '.' : ',', text);
+  }
+
+  bool settle_point(char point, std::string_view text) {
+    found_.point = point;
+    found_.grouped = true;
+    found_.spaced = text.find(point) != text.npos;
+    return settled_ = true;
+  }
+
+  bool add_date(std::string_view text) {
+    if (found_.dates != date_order::evident || respell_moment(text, found_)) return false;
+    const bool day_first = respell_moment(text, {.dates = date_order::dmy}).has_value();
+    const bool month_first = respell_moment(text, {.dates = date_order::mdy}).has_value();
+    if (day_first == month_first) return day_first && note(doubt::date_format, text);
+    found_.dates = day_first ? date_order::dmy : date_order::mdy;
+    return settled_ = true;
+  }
+
+  bool note(doubt what, std::string_view text) {
+    if (doubt_ == doubt::none) example_ = text;
+    doubt_ = what;
+    return true;
+  }
+
+  spelling found_;
+  bool point_is_given_;
+  bool commas_are_likely_;
+  bool settled_ = false;
+  bool has_other_ = false;
+  doubt doubt_ = doubt::none;
+  std::string example_;
+};
+
+}  // namespace streamload::detail
