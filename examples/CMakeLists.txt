@@ -24,9 +24,23 @@ elseif(sources)
   # The hot loops are written out, so -O3 would only lengthen the build.
   target_compile_options(streamload_command PRIVATE $<$<CONFIG:Release>:-O2>)
   set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_OPTIONS -O1)
-  target_compile_definitions(streamload_command PRIVATE STREAMLOAD_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(streamload_command PRIVATE 
+    STREAMLOAD_VERSION="${PROJECT_VERSION}"
+    STREAMLOAD_PARQUET_MODULE="libstreamload_parquet.so")
   set_target_properties(streamload_command PROPERTIES
     OUTPUT_NAME streamload
+    BUILD_RPATH "${PROJECT_BINARY_DIR}"
+    ENABLE_EXPORTS ON  # The module must share the library's statics, such as the running strand.
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   add_dependencies(example_programs streamload_command)
+
+  if(TARGET streamload::parquet AND EXISTS "${PROJECT_SOURCE_DIR}/include/streamload/format/parquet.hpp")
+    add_library(streamload_parquet_module MODULE cli/parquet/module.cpp)
+    target_link_libraries(streamload_parquet_module PRIVATE streamload::parquet)
+    target_compile_options(streamload_parquet_module PRIVATE $<$<CONFIG:Release>:-O2>)
+    set_target_properties(streamload_parquet_module PROPERTIES
+      OUTPUT_NAME streamload_parquet
+      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+    add_dependencies(streamload_command streamload_parquet_module)
+  endif()
 endif()

@@ -1,6 +1,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <streamload/app/discover.hpp>
 #include <streamload/app/ingest.hpp>
 #include <streamload/app/source.hpp>
 #include <streamload/app/values.hpp>
@@ -19,7 +21,8 @@
 #include "commands.hpp"
 #include "progress_bar.hpp"
 #include "signals.hpp"
-#include "units.hpp"
+#include "parquet_module.hpp"
+#include "summary.hpp"
 
 namespace cli {
 namespace {
@@ -63,23 +66,6 @@ sl::task<> print_names(sl::stream<sl::object> objects) {
   }
 }
 
-std::string as_json(const sl::report& done) {
-  return fmt::format(R"({{"objects_listed":{},"objects_loaded":{},"objects_skipped":{},"rows_loaded":{},)"
-                     R"("rows_rejected":{},"bytes_fetched":{},"seconds":{:.3f}}})",
-                     done.objects_listed, done.objects_loaded, done.objects_skipped, done.rows_loaded,
-                     done.rows_rejected, done.bytes_fetched, done.seconds);
-}
-
-std::string as_text(const sl::report& done) {
-  std::string text = fmt::format("Loaded {} from {} ({}) in {:.2f} s.", counted(done.rows_loaded, "row"),
-                                 counted(done.objects_loaded, "object"),
-                                 in_bytes(static_cast<double>(done.bytes_fetched)), done.seconds);
-  if (done.objects_skipped != 0)
-    text += fmt::format(" Passed over {}.", counted(done.objects_skipped, "object"));
-  if (done.blank_rows != 0) text += fmt::format(" Passed over {}.", counted(done.blank_rows, "blank row"));
-  return text;
-}
-
 /// Sets `option` if the flag was given.
 template <class T>
 void read_flag(const command_line& line, const std::string& name, T& option) {
@@ -96,31 +82,57 @@ sl::runtime_options runtime_options(const command_line& line) {
 
 sl::source_options source_options(const command_line& line) {
   sl::source_options options;
-  read_flag(line, line.command == "ingest" ? "--source-uri" : "URI", options.source_uri);
+  read_flag(line, "--source-uri", options.source_uri);
+  read_flag(line, "URI", options.source_uri);
   read_flag(line, "--source-table", options.source_table);
   read_flag(line, "--ca-file", options.ca_file);
   return options;
 }
 
-void ingest(const command_line& line) {
-  sl::ingest_options options{.source = source_options(line)};
-  read_flag(line, "--dest-uri", options.dest_uri);
-  read_flag(line, "--dest-table", options.dest_table);
-  read_flag(line, "--incremental-strategy", options.loading.incremental_strategy);
-  read_flag(line, "--columns", options.parsing.columns);
-  read_flag(line, "--schema-naming", options.parsing.schema_naming);
-  read_flag(line, "--max-record-bytes", options.parsing.max_record_bytes);
-  std::string output = ::isatty(STDERR_FILENO) != 0 ? "progress" : "text";
-  read_flag(line, "--output", output);
+sl::reading_options reading_options(const command_line& line) {
+  sl::reading_options options{.source = source_options(line), .read_parquet = read_parquet};
+  for (const auto& [name, value] : line.reading) options.options.set(name, value);
+  return options;
+}
 
+std::string output_style(const command_line& line) {
+  std::string style = ::isatty(STDERR_FILENO) != 0 ? "progress" : "text";
+  read_flag(line, "--output", style);
+  return style;
+}
+
+template <class T>
+T run_with_progress(const command_line& line, sl::task<T> work) {
   const std::stop_token stop = stop_on_signal();
   sl::runtime runtime(runtime_options(line));
   sl::counters progress;
   std::optional<progress_bar> bar;
-  if (output == "progress") bar.emplace(progress);
-  const sl::report done = runtime.run(sl::ingest(std::move(options)), {stop, &progress});
-  bar.reset();
-  print((output == "json" ? as_json(done) : as_text(done)) + '\n');
+  if (output_style(line) == "progress") bar.emplace(progress);
+  try {
+    return runtime.run(std::move(work), {stop, &progress});
+  } catch (const sl::error&) {
+    // A guess that went wrong may be what led to the error.
+    bar.reset();
+    std::cerr << notice_lines(progress.notices.take());
+    throw;
+  }
+}
+
+void ingest(const command_line& line) {
+  sl::ingest_options options{.reading = reading_options(line)};
+  read_flag(line, "--dest-uri", options.dest_uri);
+  read_flag(line, "--dest-table", options.dest_table);
+  read_flag(line, "--incremental-strategy", options.loading.incremental_strategy);
+  const bool keeps_rejects = !options.dest_uri.starts_with("null:");
+  const sl::report done = run_with_progress(line, sl::ingest(std::move(options)));
+  std::cerr << notice_lines(done.notices);
+  print(output_style(line) == "json" ? as_json(done) : as_text(done, keeps_rejects));
+}
+
+void discover(const command_line& line) {
+  const sl::discovery found = run_with_progress(line, sl::discover(reading_options(line)));
+  std::cerr << notice_lines(found.read.notices);
+  print(output_style(line) == "json" ? as_json(found) : as_text(found));
 }
 
 // These write nothing that a signal could leave half done, so they let it end the process.
@@ -135,7 +147,7 @@ void ls_or_cat(const command_line& line) {
 }  // namespace
 
 void run(const command_line& line) {
-  line.command == "ingest" ? ingest(line) : ls_or_cat(line);
+  line.command == "ingest" ? ingest(line) : line.command == "discover" ? discover(line) : ls_or_cat(line);
   check_output(std::fflush(stdout) == 0);
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
-// The core: the runtime, the stores, gzip, CSV, the operators and `load`.
-// A sink that needs a database's library has a header of its own, such as <streamload/sink/duckdb.hpp>.
+// The core: the runtime, the stores, the codecs, CSV, JSON, the operators and `load`.
+// What needs a heavy library has a header of its own, such as <streamload/sink/duckdb.hpp>.
 
+#include <streamload/format/json/json.hpp>
 #include <streamload/core/merge.hpp>
 #include <streamload/core/pipe.hpp>
 #include <streamload/format/csv/csv.hpp>

@@ -1,28 +1,24 @@
 #pragma once
 
+#include <streamload/app/reading.hpp>
 #include <filesystem>
 #include <string>
 #include <system_error>
 #include <utility>
 
-#include <streamload/app/any_format.hpp>
-#include <streamload/app/source.hpp>
 #include <streamload/app/uri.hpp>
 #include <streamload/load/load.hpp>
-#include <streamload/ops/decompress.hpp>
-#include <streamload/ops/fetch.hpp>
 #include <streamload/ops/list.hpp>
-#include <streamload/ops/parse.hpp>
 #include <streamload/sink/duckdb.hpp>
 
 namespace streamload {
 
 /// A whole load, as the `ingest` command takes it.
 struct ingest_options {
-  source_options source;
+  reading_options reading;
   std::string dest_uri;  ///< `duckdb:///relative.duckdb`, `duckdb:////absolute.duckdb` or `null://`.
   std::string dest_table{};
-  parse_options parsing{};
+  
   load_options loading{};
 };
 
@@ -56,14 +52,7 @@ inline list_options excluding(const std::filesystem::path& database) {
 
 /// Loads from one URI into another. Wrong options throw here, before the task is started.
 inline task<report> ingest(ingest_options options) {
-  source from = open_source(options.source);
-  const any_format reader(from.hints);
-  from.hints.take("columns", options.parsing.columns);
-  from.hints.take("schema_naming", options.parsing.schema_naming);
-  from.hints.take("max_record_bytes", options.parsing.max_record_bytes);
-  from.hints.refuse_rest("hint after #");
-  const auto stages = fetch() | decompress() | parse(reader, std::move(options.parsing));
-
+  const auto [from, stages] = open_for_reading(std::move(options.reading));
   const uri_parts to = split_uri(options.dest_uri);
   if (to.scheme == "null") return load(list(from.store, from.pattern), stages, null_sink{}, options.loading);
   if (to.scheme != "duckdb")

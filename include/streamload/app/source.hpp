@@ -29,6 +29,15 @@ struct source {
 
 namespace detail {
 
+/// A slip in a URI can leave parameters in its path or in another's value, both of which messages show.
+inline void refuse_misplaced_parameters(std::string_view text) {
+  const std::string lower = lower_case(text);
+  for (const std::string_view name : {"access_key_id=", "secret_access_key=", "session_token=", "endpoint_url="}) {
+    if (lower.find(name) == lower.npos) continue;
+    throw error(error_kind::usage, fmt::format("{} is out of place; a URI's query starts with ?name=value and goes on with &", name));
+  }
+}
+
 inline store<s3> open_s3(std::string bucket, parameters& query, std::string ca_file) {
   if (bucket.find('@') != std::string::npos || bucket.find(':') != std::string::npos) {
     throw error(error_kind::usage,
@@ -45,16 +54,9 @@ inline store<s3> open_s3(std::string bucket, parameters& query, std::string ca_f
   query.take("block_size", how.block_size);
   query.take("cache_type", how.cache_type);
   query.take("ca_file", how.ca_file);
+  refuse_misplaced_parameters(how.ca_file + where.endpoint_url);
   query.refuse_rest("parameter in the source URI");
   return store<s3>(std::move(where), std::move(how));
-}
-
-// The path becomes a key, and keys appear in messages.
-inline void refuse_misplaced_secret(std::string_view path) {
-  for (const std::string_view name : {"secret_access_key=", "session_token="}) {
-    if (path.find(name) == path.npos) continue;
-    throw error(error_kind::usage, "credentials belong in the source URI's query, which starts with ?name=");
-  }
 }
 
 }  // namespace detail
@@ -78,7 +80,7 @@ inline source open_source(const source_options& options) {
     throw error(error_kind::usage,
                 "the source has no path; add one to its URI, or give source_table (--source-table)");
   if (path.find('\0') != std::string::npos) throw error(error_kind::usage, "the source's path holds a NUL");
-  detail::refuse_misplaced_secret(path);
+  detail::refuse_misplaced_parameters(path);
 
   if (uri.scheme == "s3") {
     const std::size_t slash = path.find('/');

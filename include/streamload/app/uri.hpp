@@ -36,6 +36,12 @@ class parameters {
     }
   }
 
+  void set(const std::string& name, std::string value) { values_[name] = std::move(value); }
+
+  void override_with(const parameters& other) {
+    for (const auto& [name, value] : other.values_) values_[name] = value;
+  }
+
   std::optional<std::string> take(const std::string& name) {
     known_.push_back(name);
     auto entry = values_.extract(name);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <ranges>
+#include <streamload/format/json/json.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
@@ -47,9 +50,34 @@ inline void read_value(std::string_view name, std::string_view text, bool& value
 
 inline void read_value(std::string_view name, std::string_view text, char& value) {
   if (text == "\\t" || text == "tab") text = "\t";
+  if (text.empty() || text == "none") text = {"", 1};
   if (text.size() != 1)
-    throw error(error_kind::usage, fmt::format("{} must be one ASCII character, or tab", name));
+    throw error(error_kind::usage, fmt::format("{} must be one ASCII character, tab or none", name));
   value = text.front();
+}
+
+inline void read_count(std::string_view name, std::string_view text, std::uint64_t& value) {
+  const auto count = to_integer<std::uint64_t>(text);
+  if (!count) throw error(error_kind::usage, fmt::format("{} must be a whole number", name));
+  value = *count;
+}
+
+inline void read_value(std::string_view name, std::string_view text, std::optional<std::uint64_t>& value) {
+  read_count(name, text, value.emplace());
+}
+
+template <class T>
+void read_value(std::string_view name, std::string_view text, std::optional<T>& value) {
+  read_value(name, text, value.emplace());
+}
+
+/// `NA,n/a`
+inline void read_value(std::string_view /*name*/, std::string_view text, std::vector<std::string>& values) {
+  for (const auto part : text | std::views::split(',')) values.emplace_back(part.begin(), part.end());
+}
+
+inline void read_value(std::string_view name, std::string_view text, nested& value) {
+  value = detail::choose<nested>(name, text, {{"json", nested::json}, {"flatten", nested::flatten}});
 }
 
 /// A count of bytes, with or without a unit: `5242880`, `64MiB`, `1 GB`.

@@ -171,6 +171,20 @@ template <class Algorithm>
 
 #endif
 
+/// The bytes that an escape character comes before, given a bit for each of those up to `last_bit`.
+/// `escaping` says whether the word before ended in one, and is updated.
+inline std::uint64_t escaped_bytes(std::uint64_t escapes, unsigned last_bit, std::uint64_t& escaping) {
+  std::uint64_t escaped = escaping;
+  escaping = 0;
+  for (escapes &= ~escaped; escapes != 0;) {
+    const std::uint64_t first = escapes & (0 - escapes);
+    escaped |= first << 1;
+    escaping = first >> last_bit;
+    escapes &= ~(first | first << 1);
+  }
+  return escaped;
+}
+
 /// Calls `algorithm` with the layer for `set`, all of it compiled for that instruction set.
 template <class Algorithm>
 void dispatch([[maybe_unused]] isa set, const Algorithm& algorithm) {

@@ -26,7 +26,11 @@ class batch_feed {
   static task<> run(stream<batch> batches, Consume consume) {
     batch_feed feed;
     scope pumping(this_run());
-    const auto stop_pumping = [&pumping] { pumping.cancel(); };
+    // The pump may not get to run while a scope around this one is being dropped.
+    const auto stop_pumping = [&] {
+      feed.end(std::make_exception_ptr(error(error_kind::cancelled, "cancelled")));
+      pumping.cancel();
+    };
     const std::stop_callback on_cancel(strand::current().stop_token(), stop_pumping);
     pumping.spawn(feed.pump(std::move(batches)));
     const auto call = [&] { consume(feed); };
@@ -75,8 +79,12 @@ class batch_feed {
     } catch (...) {
       failure = std::current_exception();
     }
+    end(std::move(failure));
+  }
+
+  void end(std::exception_ptr failure) {
     const std::lock_guard lock(mutex_);
-    failure_ = std::move(failure);
+    if (!failure_) failure_ = std::move(failure);
     ended_ = true;
     filled_.notify_all();
   }

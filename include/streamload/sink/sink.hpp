@@ -48,7 +48,7 @@ template <class Transaction>
 concept table_transaction = requires(Transaction transaction, const table_name& name, const schema& columns,
                                      const field& column, stream<batch> rows, row_order order) {
   { transaction.find_table(name) } -> std::same_as<task<std::optional<stored_table>>>;
-  // Takes the place of any table of that name.
+  // Takes the place of any table of that name. A column of the type `null` is stored as text.
   { transaction.create_table(name, columns) } -> std::same_as<task<>>;
   { transaction.add_column(name, column) } -> std::same_as<task<>>;
   // Asked only where the stored values, spelled as text, read as the right ones of the new type.

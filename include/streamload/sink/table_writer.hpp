@@ -47,12 +47,14 @@ class table_writer {
   }
 
  private:
+  static data_type as_stored(const data_type& type) { return type.id == type_id::null ? data_type{type_id::text} : type; }
+
   task<> reshape(const schema& columns) {
     if (stored_.empty()) co_await transaction_->create_table(name_, columns);
     for (std::size_t i = 0; i < columns.size() && !stored_.empty(); ++i) {
       if (i >= stored_.size()) {
         co_await transaction_->add_column(name_, columns[i]);
-      } else if (columns[i].type != stored_[i].type) {
+      } else if (as_stored(columns[i].type) != as_stored(stored_[i].type)) {
         co_await transaction_->change_type(name_, columns[i]);
       }
     }

@@ -123,11 +123,7 @@ class engine final : public directory {
     co_await throw_if_refused(reply, store_action::list);
     const std::string text = co_await reply.text(max_page_bytes);
     if (text.size() > max_page_bytes) throw error(error_kind::limit, "a page of the listing is over 64 MiB");
-    listing_page page = policy_.read_listing(text);
-    if (!query.token.empty() && page.next_token == query.token) {
-      throw error(error_kind::store, "the store gives the same page of the listing again and again");
-    }
-    co_return page;
+    co_return policy_.read_listing(text);
   }
 
   stream<job<block>> parts(object what, byte_range range) const {

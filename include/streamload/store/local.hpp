@@ -106,13 +106,17 @@ class file_system final : public directory {
     for (std::filesystem::directory_iterator at(uri(folder), code), end; !code && at != end;
          at.increment(code)) {
       std::string key = folder + at->path().filename().string();
-      const auto status = key.starts_with(query.prefix) ? status_of(key) : std::nullopt;
-      if (!status) continue;
-      if (S_ISREG(status->st_mode)) {
+      if (!key.starts_with(query.prefix)) continue;
+      std::error_code unreachable;
+      const bool is_link = at->is_symlink();
+      const auto status = is_link && !at->exists(unreachable) ? std::nullopt : status_of(key);
+      if (!status) {
+        if (is_link) page.unfollowed.push_back(std::move(key));
+      } else if (S_ISREG(status->st_mode)) {
         page.objects.push_back(describe(std::move(key), *status));
-      } else if (S_ISDIR(status->st_mode) && !(query.recursive && at->is_symlink())) {
+      } else if (S_ISDIR(status->st_mode)) {
         // As in a shell, `**` follows no links: they could lead to the same files again.
-        page.folders.push_back(key + '/');
+        (query.recursive && is_link ? page.unfollowed : page.folders).push_back(key + '/');
       }
     }
     if (code && !is_absent(code.value())) throw failure(code.value(), folder);

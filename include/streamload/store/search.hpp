@@ -1,5 +1,6 @@
 #pragma once
 
+#include <streamload/store/listing_check.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <exception>
@@ -41,7 +42,8 @@ class search {
     const std::optional<std::string> plain = glob_.plain_key();
     const bool names_folder = pattern_.empty() || pattern_.ends_with('/');
     std::optional<object> exact;
-    if (plain && !names_folder) exact = co_await look_up(*plain);
+    // What looks like a pattern can be a key, such as `report [final].csv`.
+    if (!names_folder && (plain || pattern_.find('*') == pattern_.npos)) exact = co_await look_up(plain.value_or(pattern_));
     if (!exact) {
       if (plain || names_folder) glob_ = glob(pattern_ + (names_folder ? "**" : "/**"));
       stream<object> matches = walk_from_root();
@@ -51,14 +53,14 @@ class search {
         co_yield std::move(*match);
       }
     }
-    // What looked like a pattern can be a key, such as `report [final].csv`.
-    if (!exact && found_ == 0 && !plain && !names_folder) exact = co_await look_up(pattern_);
+    
     if (exact) {
       accept(*exact);
       co_yield std::move(*exact);
     }
     if (found_ != 0) co_return;
     if (plain && denial_) std::rethrow_exception(denial_);
+    if (plain) prefix_ = *plain;
     if (!options_.allow_empty) co_await throw_no_match();
   }
 
@@ -80,13 +82,19 @@ class search {
     listing_query root = glob_.listing_under("").value();
     prefix_ = root.prefix;
     fixed_folder_size_ = prefix_.rfind('/') + 1;
+    if (below_fixed_folder(pattern_).find("../") != std::string_view::npos) {
+      throw error(error_kind::usage, "a glob can have ../ only before its first wildcard");
+    }
     return walk(std::move(root));
   }
 
   stream<object> walk(listing_query query) {
+    listing_check check(query.prefix.substr(0, query.prefix.rfind('/') + 1));
     do {
       listing_page page = co_await list(query);
+      check.drop_repeats(page);
       query.token = std::move(page.next_token);
+      for (const std::string& link : page.unfollowed) note_unfollowed(link);
       std::erase_if(page.folders, [this](const std::string& folder) { return !is_worth_listing(folder); });
       std::vector<object> wanted;
       for (object& candidate : page.objects) {
@@ -130,6 +138,14 @@ class search {
         is_marker || is_unwanted_litter(candidate.key) || (options_.skip && options_.skip(candidate));
     skipped ? pass_over() : accept(candidate);
     return !skipped;
+  }
+
+  void note_unfollowed(const std::string& link) {
+    const bool is_folder = link.ends_with('/');
+    if (!(is_folder ? glob_.listing_under(link).has_value() : glob_.matches(link)) || is_unwanted_litter(link)) return;
+    if (!is_folder) throw error(error_kind::not_found, "this link leads nowhere", {source_->uri(link)});
+    pass_over();
+    this_run().progress->notices.post({"passed over a link to a folder; name it in the source to follow it", source_->uri(link)});
   }
 
   void inspect(const std::string& key) {

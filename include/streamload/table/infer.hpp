@@ -106,7 +106,7 @@ inline data_type first_guess(const column_knowledge& known, const profile& seen,
 /// Brings in what a conversion has shown, and gives the type that its column now needs.
 inline data_type settle(tiled_text& input, conversion& done) {
   const column_hint hint = input.hint(done.index);
-  profile shown = done.fits ? done.builder.seen() : survey(input, done.index);
+  profile shown = done.fits ? done.builder.seen() : hint.implied != 0 ? profile{} : survey(input, done.index);
   if (!shown.has_only(hint.allowed)) shown = {profile::text};
   if (shown != profile{} || hint.implied != 0) shown.traits |= profile::untyped;
   done.seen = done.knowledge->add(done.seen | shown);

@@ -36,23 +36,25 @@ class spelling_survey {
 
   void add(std::string_view text) {
     text = trimmed(text);
-    if (std::ranges::all_of(text.substr(text.starts_with('-') ? 1 : 0), is_digit) || add_number(text) ||
-        add_date(text))
-      return;
-    // In a column of a declared type, such a value is a bad row and says nothing about the others.
-    has_other_ = true;
+    if (std::ranges::all_of(text.substr(text.starts_with('-') ? 1 : 0), is_digit)) return;
+    if (read_moment(text).kind != profile::text) others_ = max_others;
+    if (others_ != max_others && !add_number(text) && !add_date(text)) ++others_;
   }
 
-  /// Whether more values can tell anything, if the column's type is to be inferred.
-  [[nodiscard]] bool is_open() const { return !settled_ && !has_other_; }
-  [[nodiscard]] bool is_settled() const { return settled_; }
-  [[nodiscard]] doubt remaining_doubt() const { return is_open() ? doubt_ : doubt::none; }
+  /// Whether more values can tell anything.
+  [[nodiscard]] bool is_open() const { return !settled_ && others_ < max_others; }
+
+  /// None if the column is text however it is read.
+  [[nodiscard]] doubt remaining_doubt() const { return settled_ || others_ != 0 ? doubt::none : doubt_; }
 
   /// The first value that can be read two ways.
   [[nodiscard]] const std::string& example() const { return example_; }
   [[nodiscard]] const spelling& found() const { return found_; }
 
  private:
+  // A few values of another kind may be only the bad rows of a column whose type is declared.
+  static constexpr unsigned max_others = 4;
+
   bool add_number(std::string_view text) {
     const auto with_point = respell_number(text, {'.', true, true});
     const auto with_comma = respell_number(text, {',', true, true});
@@ -93,7 +95,7 @@ class spelling_survey {
   bool point_is_given_;
   bool commas_are_likely_;
   bool settled_ = false;
-  bool has_other_ = false;
+  unsigned others_ = 0;
   doubt doubt_ = doubt::none;
   std::string example_;
 };

@@ -58,7 +58,11 @@ class type_tracker {
  public:
   /// `table_columns` are those of a table that exists already.
   explicit type_tracker(const schema& table_columns = {}) {
-    for (const field& each : table_columns) add(each.name, each.type);
+    for (const field& each : table_columns) {
+      if (each.type.id == type_id::null) continue;  // The sink will say why that cannot be filled.
+      table_.add(each.name, columns_.size());
+      add(each.name, each.type);
+    }
   }
 
   /// See `name_registry`.
@@ -82,7 +86,12 @@ class type_tracker {
   /// The entry for `name`, which lives as long as the tracker. A new one takes the type `declared`.
   column_knowledge& column(const std::string& name, std::optional<data_type> declared) {
     const std::lock_guard lock(mutex_);
-    const std::size_t index = index_.find(name);
+    if (const std::size_t stored = table_.find(name); stored != name_index::none) {
+      if (!declared || declared == columns_[stored].declared()) return columns_[stored];
+      throw error(error_kind::usage, fmt::format("columns (--columns) says {}, but the table has {}", to_string(*declared),
+                                                 to_string(*columns_[stored].declared())), {.column = name});
+    }
+    const std::size_t index = index_.find_exact(name);
     return index != name_index::none ? columns_[index] : add(name, std::move(declared));
   }
 
@@ -98,6 +107,7 @@ class type_tracker {
   std::mutex mutex_;
   name_registry names_;
   std::atomic<bool> has_renamed_ = false;
+  name_index table_;
   name_index index_;
   std::deque<column_knowledge> columns_;
 };

@@ -15,6 +15,17 @@
 #include <streamload/table/moment.hpp>
 
 namespace streamload {
+
+/// `text` as a JSON string.
+inline std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
 namespace detail {
 
 inline std::string date_text(std::int64_t days) {
@@ -39,15 +50,6 @@ inline std::string decimal_text(int128 value, std::size_t scale) {
   std::string text = fmt::format("{:0{}}", value < 0 ? -value : value, scale + 1);
   if (scale != 0) text.insert(text.size() - scale, 1, '.');
   return value < 0 ? '-' + text : text;
-}
-
-inline std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
-  }
-  return quoted + '"';
 }
 
 inline std::string json_text(const column& from, std::size_t row);

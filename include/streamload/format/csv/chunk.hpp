@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,94 +16,127 @@
 #include <streamload/core/block.hpp>
 #include <streamload/format/csv/rows.hpp>
 #include <streamload/format/csv/segment.hpp>
-#include <streamload/table/column_builder.hpp>
 #include <streamload/table/infer.hpp>
 
 namespace streamload::detail {
 
-/// The rows that become one batch, checked, and offered column by column in tiles.
-class csv_chunk final : public tiled_text {
+/// The second pass: turns some segments into one batch, column by column within each tile.
+class csv_chunk final : private tiled_text {
  public:
-  csv_chunk(std::vector<csv_segment> segments, std::span<const std::string> names, char quote)
-      : segments_(std::move(segments)), quote_(quote) {
+  csv_chunk(std::vector<csv_segment> segments, const csv_plan& plan) : segments_(std::move(segments)), plan_(&plan), filter_(plan) {
+    std::size_t most_rows = 0;
+    for (const csv_segment& each : segments_) most_rows += each.rows();
+    row_memory_ = buffer(most_rows * sizeof(std::uint32_t));
+    auto* next_row = row_memory_.as<std::uint32_t>();
     std::vector<block> blocks;
-    for (csv_segment& segment : segments_) {
-      const auto block_index = static_cast<std::uint32_t>(blocks.size());
+    for (const csv_segment& segment : segments_) {
+      tile whole{&segment, {next_row, filter_.filter(segment, next_row)}, static_cast<std::uint32_t>(blocks.size())};
+      next_row += whole.rows.size();
       blocks.push_back(segment.text);
-      char* shadow = nullptr;
-      if (segment.index.has_doubled_quotes) {
+      if (segment.index.has_escapes) {
         buffer space(segment.text.size());
-        shadow = space.data();
+        whole.shadow = space.data();
         blocks.push_back(std::move(space).freeze(segment.text.size()));
       }
-      std::span<const std::uint32_t> rows = take_rows(segment, names);
-      rows_ += rows.size();
-      blank_rows_ += segment.rows() - rows.size();
-      for (; !rows.empty(); rows = rows.subspan(tiles_.back().rows.size())) {
-        tiles_.push_back({&segment, rows.first(std::min(rows.size(), cells::max_rows)), block_index, shadow});
-      }
+      add_tiles(whole);
     }
     blocks_ = std::make_shared<const std::vector<block>>(std::move(blocks));
   }
 
-  [[nodiscard]] std::size_t blank_rows() const noexcept { return blank_rows_; }
+  batch to_batch() {
+    const auto infer = [this] { return infer_columns(*this, plan_->columns->knowledge, plan_->layout.dialect.instructions); };
+    auto columns = infer();
+    if (!columns) {
+      drop_misfits();
+      columns = infer();
+    }
+    batch made(plan_->columns->names, std::move(columns).value());
+    made.rejects = std::move(filter_.rejects);
+    made.blank_rows = filter_.blank_rows;
+    return made;
+  }
+
   [[nodiscard]] std::size_t bytes_copied() const noexcept { return bytes_copied_; }
-
-  [[nodiscard]] std::size_t rows() const override { return rows_; }
-  [[nodiscard]] std::size_t tiles() const override { return tiles_.size(); }
-  [[nodiscard]] text_blocks blocks() const override { return blocks_; }
-
-  [[nodiscard]] std::uint64_t line_of(std::size_t tile_index, std::size_t row,
-                                      std::size_t column) const override {
-    const tile& part = tiles_[tile_index];
-    return part.segment->line_at(part.segment->after(part.rows[row] + static_cast<std::uint32_t>(column)));
-  }
-
-  cells read(std::size_t tile_index, std::size_t column) override {
-    const tile& part = tiles_[tile_index];
-    const std::span<const std::uint32_t> rows = part.rows;
-    const char* const text = part.segment->text.data();
-    const std::uint32_t* const separators = part.segment->index.separators.data() + column;
-    // Two separators in a row are a cell, but for one being added to the first.
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      places_[i] = std::bit_cast<cell>(load_unaligned<std::uint64_t>(separators + rows[i]) + 1);
-    }
-    std::fill_n(&places_[rows.size()], cells::padding, cell{});
-    const std::span<cell> places(places_.data(), rows.size());
-    if (column == 0 && part.segment->index.has_returns) {
-      // No row starts with an LF, unless that is the rest of a CRLF.
-      for (cell& each : places) each.begin += each.size() != 0 && text[each.begin] == '\n' ? 1U : 0U;
-    }
-    cells values{text, part.block_index, places};
-    if (part.segment->index.has_quotes) unquote(part, places, values);
-    return values;
-  }
 
  private:
   struct tile {
     const csv_segment* segment;
-    std::span<const std::uint32_t> rows;
+    std::span<std::uint32_t> rows;  // Either all of them are `empty_row`, or none is.
     std::uint32_t block_index;
-    char* shadow;  // The block for unescaped texts, if the segment has any.
+    char* shadow = nullptr;  // The block for unescaped texts, if the segment has any.
   };
+
+  void add_tiles(tile whole) {
+    for (std::span<std::uint32_t> rest = whole.rows; !rest.empty(); rest = rest.subspan(whole.rows.size())) {
+      whole.rows = rest.first(std::min(rest.size(), cells::max_rows));
+      if (plan_->options.keep_empty_rows) {
+        const auto is_unlike_first = [&](std::uint32_t row) { return (row == csv_row_filter::empty_row) != (rest[0] == csv_row_filter::empty_row); };
+        whole.rows = {whole.rows.begin(), std::ranges::find_if(whole.rows, is_unlike_first)};
+      }
+      tiles_.push_back(whole);
+    }
+  }
+
+  [[nodiscard]] std::size_t rows() const override {
+    std::size_t count = 0;
+    for (const tile& each : tiles_) count += each.rows.size();
+    return count;
+  }
+  [[nodiscard]] std::size_t tiles() const override { return tiles_.size(); }
+  [[nodiscard]] text_blocks blocks() const override { return blocks_; }
+  [[nodiscard]] column_hint hint(std::size_t column) const override {
+    return {.implied = plan_->layout.styles[column].stays_text ? profile::text : 0U};
+  }
+
+  cells read(std::size_t tile_index, std::size_t column) override {
+    const tile& part = tiles_[tile_index];
+    const std::span<cell> places(places_.data(), part.rows.size());
+    cells values{.text = part.segment->text.data(), .block_index = part.block_index, .places = places,
+                 .unescaped_text = part.shadow, .spelled = plan_->layout.styles[column].spelled};
+    std::fill_n(&places_[places.size()], cells::padding, cell{});
+    if (part.rows.front() == csv_row_filter::empty_row) {
+      std::ranges::fill(places, cell{});
+      return values;
+    }
+    locate(part, column, places);
+    for (const std::string& null : plan_->options.null_value) {
+      for (std::size_t row = 0; row < places.size(); ++row) {
+        if (values[row] == null) places[row].begin = places[row].end;
+      }
+    }
+    if (part.segment->index.has_quotes) unquote(part, places, values);
+    return values;
+  }
+
+  static void locate(const tile& part, std::size_t column, std::span<cell> places) {
+    const std::uint32_t* const rows = part.rows.data();
+    const std::uint32_t* const separators = part.segment->index.separators.data() + column;
+    // Two separators in a row are a cell, but for one being added to the first.
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      places[i] = std::bit_cast<cell>(load_unaligned<std::uint64_t>(separators + rows[i]) + 1);
+    }
+    if (column != 0 || !part.segment->index.has_returns) return;
+    // No row starts with an LF, unless that is the rest of a CRLF.
+    const char* const text = part.segment->text.data();
+    for (cell& each : places) each.begin += each.size() != 0 && text[each.begin] == '\n' ? 1U : 0U;
+  }
 
   // An empty field's first byte is the separator after it, and so no quote.
   void unquote(const tile& part, std::span<cell> places, cells& values) {
     const char* const text = values.text;
-    const char quote = quote_;
+    const csv_dialect dialect = plan_->layout.dialect;
     const bool may_have_escapes = part.shadow != nullptr;
     std::size_t empty_texts = 0;
     std::size_t unescaped = 0;
     for (std::uint32_t row = 0; row < places.size(); ++row) {
-      const std::uint32_t quoted = text[places[row].begin] == quote ? 1 : 0;
+      const std::uint32_t quoted = text[places[row].begin] == dialect.quote ? 1 : 0;
       const cell inside{places[row].begin + quoted, places[row].end - quoted};
       places[row] = inside;
-      if (inside.size() < quoted) [[unlikely]]
-        empty_texts_[empty_texts++] = row;
-      if (!may_have_escapes || quoted == 0 || values[row].find(quote) == std::string_view::npos) continue;
+      if (inside.size() < quoted) [[unlikely]] empty_texts_[empty_texts++] = row;
+      if (!may_have_escapes || quoted == 0 || find_escape(values[row], dialect) == std::string_view::npos) continue;
       char* const copy = part.shadow + inside.begin;
-      const auto size = static_cast<std::uint32_t>(unescape(values[row], quote, copy) - copy);
+      const auto size = static_cast<std::uint32_t>(unescape(values[row], dialect, copy) - copy);
       unescaped_[unescaped++] = {row, size};
       bytes_copied_ += size;
     }
@@ -110,12 +144,30 @@ class csv_chunk final : public tiled_text {
     values.unescaped = std::span(unescaped_).first(unescaped);
   }
 
+  void reject(std::size_t tile_index, std::size_t row, std::size_t column, std::string reason) override {
+    const tile& part = tiles_[tile_index];
+    if (!misfits_.insert(&part.rows[row]).second) return;
+    const auto width = static_cast<std::uint32_t>(plan_->columns->names->size());
+    const std::string_view text = part.segment->between(part.rows[row], part.rows[row] + width);
+    filter_.rejects.push_back({part.segment->line_of(text), (*plan_->columns->names)[column], std::move(reason), std::string(text)});
+  }
+
+  void drop_misfits() {
+    for (tile& each : tiles_) {
+      const auto dropped = std::ranges::remove_if(each.rows, [this](const std::uint32_t& row) { return misfits_.contains(&row); });
+      each.rows = {each.rows.begin(), dropped.begin()};
+    }
+    std::erase_if(tiles_, [](const tile& each) { return each.rows.empty(); });
+    std::ranges::stable_sort(filter_.rejects, {}, &streamload::reject::line);
+  }
+
   std::vector<csv_segment> segments_;
-  char quote_;
+  const csv_plan* plan_;
+  csv_row_filter filter_;
+  buffer row_memory_;
   std::vector<tile> tiles_;
   text_blocks blocks_;
-  std::size_t rows_ = 0;
-  std::size_t blank_rows_ = 0;
+  std::set<const std::uint32_t*> misfits_;
   std::size_t bytes_copied_ = 0;
   std::array<cell, cells::max_rows + cells::padding> places_;
   std::array<std::uint32_t, cells::max_rows> empty_texts_;

@@ -1,98 +1,110 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 #include <simdjson.h>
 
 #include <streamload/core/error.hpp>
+#include <streamload/format/csv/layout.hpp>
+#include <streamload/format/csv/options.hpp>
 #include <streamload/format/csv/segment.hpp>
+#include <streamload/format/parse_context.hpp>
 
 namespace streamload::detail {
 
-/// Whether the row at `position` of the segment is empty, or nothing but delimiters.
-inline bool is_blank_row(const csv_segment& segment, std::size_t position) {
-  const std::uint32_t row = segment.row_ends[position];
-  const std::uint32_t end = segment.row_ends[position + 1];
-  return segment.between(row, end).size() == end - row - 1;
-}
+/// All that it takes to read one object's rows, in any order.
+struct csv_plan {
+  csv options;
+  csv_layout layout;
+  std::shared_ptr<const named_columns> columns{};
 
-/// Throws if a field of the row is not UTF-8. `names` may be too few.
-inline void check_encoding(const csv_segment& segment, std::size_t position,
-                           std::span<const std::string> names) {
-  const std::uint32_t row = segment.row_ends[position];
-  for (std::uint32_t c = 0; row + c < segment.row_ends[position + 1]; ++c) {
-    const std::string_view text = segment.between(row + c, row + c + 1);
-    if (simdjson::validate_utf8(text.data(), text.size())) continue;
-    throw error(
-        error_kind::bad_data, excerpt(text) + " is not UTF-8; save the file in that encoding",
-        {.line = segment.line_at(segment.offset_of(text)), .column = c < names.size() ? names[c] : ""});
+  [[nodiscard]] bool is_comment(std::string_view row, bool is_ragged) const {
+    return options.comment ? row.starts_with(*options.comment) : layout.has_comments && is_ragged && row.starts_with('#');
   }
+};
+
+inline std::string not_utf8_message(std::string_view text) {
+  return excerpt(text) + " is not UTF-8; name the file's encoding, as in #encoding=cp1252";
 }
 
-/// Throws if the row is not well-formed text with a field for each of `names`.
-inline void check_row(const csv_segment& segment, std::size_t position, std::span<const std::string> names) {
-  const std::uint32_t row = segment.row_ends[position];
-  const std::uint32_t end = segment.row_ends[position + 1];
-  segment.check_quotes_up_to(segment.index.separators[end]);
-  check_encoding(segment, position, names);
-  if (end - row == names.size()) return;
-  throw error(error_kind::bad_data,
-              fmt::format("expected {} fields but found {} in {}", names.size(), end - row,
-                          excerpt(segment.between(row, end))),
-              {.line = segment.line_at(segment.after(row))});
-}
-
-/// Checks a segment's rows and gives those that are not blank. Its list of row ends is used up for that.
-inline std::span<const std::uint32_t> take_rows(csv_segment& segment, std::span<const std::string> names) {
-  const std::span<std::uint32_t> ends = segment.row_ends;
-  const std::string_view all = segment.rows() == 0 ? "" : segment.between(ends.front(), ends.back());
-  const bool suspect = segment.index.text_after_quote ||
-                       (segment.index.has_non_ascii && !simdjson::validate_utf8(all.data(), all.size()));
-  const auto separators = segment.index.separators;
-  const std::size_t width = names.size();
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
-    const bool is_ragged = ends[i + 1] - ends[i] != width;
-    const bool is_short = separators[ends[i + 1]] - separators[ends[i]] <= width + 1;
-    if (suspect || is_ragged || (is_short && width > 1)) [[unlikely]] {
-      // With one column, an empty line is a NULL.
-      if (is_blank_row(segment, i) && width > 1) continue;
-      check_row(segment, i, names);
+/// What is wrong with a row's quotes or its bytes. `names` may be too few.
+inline std::optional<reject> find_malformation(const csv_segment& segment, std::size_t position, const csv_dialect& dialect,
+                                               const std::vector<std::string>& names) {
+  const std::string_view row = segment.row_text(position);
+  if (segment.index.text_after_quote) {
+    // The segment's index knows only of its first.
+    if (const auto at = csv_scanner(dialect).scan(segment.text.slice(segment.offset_of(row), row.size())).text_after_quote) {
+      const reject bad{segment.line_of(row.substr(*at)), "", text_after_quote_message(row, *at), std::string(row)};
+      if (row.find_first_of("\r\n") == row.npos) return bad;
+      // Good rows may have been swallowed by the quotes, so it cannot be set aside as one.
+      throw error(error_kind::bad_data, bad.reason, {.line = bad.line});
     }
-    ends[kept++] = ends[i];
   }
-  return ends.first(kept);
+  for (std::size_t c = 0; segment.index.has_non_ascii && c < segment.width(position); ++c) {
+    const std::string_view text = segment.field(position, c);
+    if (!simdjson::validate_utf8(text)) return reject{segment.line_of(text), c < names.size() ? names[c] : "", not_utf8_message(text), std::string(row)};
+  }
+  return std::nullopt;
 }
 
-/// Writes the inside of a quoted field with its doubled quotes made single, and gives the end of that.
-inline char* unescape(std::string_view inside, char quote, char* out) {
-  for (std::size_t at = inside.find(quote); at != inside.npos; at = inside.find(quote)) {
-    out = std::copy_n(inside.data(), at + 1, out);
-    inside.remove_prefix(std::min(at + 2, inside.size()));
-  }
-  return std::ranges::copy(inside, out).out;
-}
+/// The rows of some segments that are to be loaded, and an account of the others.
+class csv_row_filter {
+ public:
+  /// Stands for an empty line that is to be loaded as NULLs.
+  static constexpr std::uint32_t empty_row = ~0U;
 
-/// The fields of the segment's first row.
-inline std::vector<std::string> first_row(const csv_segment& segment, char quote) {
-  segment.check_quotes_up_to(segment.index.separators[segment.row_ends[1]]);
-  check_encoding(segment, 0, {});
-  std::vector<std::string> fields;
-  for (std::uint32_t separator = segment.row_ends[0]; separator < segment.row_ends[1]; ++separator) {
-    const std::string_view text = segment.between(separator, separator + 1);
-    std::string& field = fields.emplace_back(text);
-    if (!text.starts_with(quote)) continue;
-    field.resize(static_cast<std::size_t>(unescape(text.substr(1, text.size() - 2), quote, field.data()) -
-                                          field.data()));
+  explicit csv_row_filter(const csv_plan& plan) : plan_(&plan), width_(plan.columns->names->size()) {}
+
+  /// Writes the segment's good rows to `out`, and gives the end of them.
+  std::uint32_t* filter(const csv_segment& segment, std::uint32_t* out) {
+    const auto ends = segment.row_ends;
+    const auto separators = segment.index.separators;
+    const bool is_suspect = segment.index.text_after_quote || plan_->options.comment ||
+                            (segment.index.has_non_ascii && segment.rows() != 0 && !simdjson::validate_utf8(segment.between(ends.front(), ends.back())));
+    const std::size_t width = width_;
+    const std::size_t longest_blank = width == 1 ? 0 : width + 1;  // With one column, an empty line is a NULL.
+    for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
+      if (is_suspect || ends[i + 1] - ends[i] != width || separators[ends[i + 1]] - separators[ends[i]] <= longest_blank) [[unlikely]] {
+        if (const auto row = examine(segment, i)) *out++ = *row;
+      } else {
+        *out++ = ends[i];
+      }
+    }
+    return out;
   }
-  return fields;
-}
+
+  std::vector<reject> rejects;
+  std::size_t blank_rows = 0;
+
+ private:
+  std::optional<std::uint32_t> examine(const csv_segment& segment, std::size_t position) {
+    const std::string_view row = segment.row_text(position);
+    const std::size_t width = segment.width(position);
+    const bool is_bare = row.size() == width - 1 || (width != width_ && segment.is_blank(position));
+    if (is_bare && width_ > 1 && plan_->options.keep_empty_rows) return empty_row;
+    if ((is_bare && width_ > 1) || plan_->is_comment(row, width != width_)) {
+      ++blank_rows;
+      return std::nullopt;
+    }
+    auto bad = find_malformation(segment, position, plan_->layout.dialect, *plan_->columns->names);
+    if (!bad && width == width_) return segment.row_ends[position];
+    rejects.push_back(bad ? std::move(*bad)
+                          : reject{segment.line_of(row), "",
+                                   fmt::format("expected {} fields but found {} in {}{}", width_, width, excerpt(row), plan_->layout.ragged_advice),
+                                   std::string(row)});
+    return std::nullopt;
+  }
+
+  const csv_plan* plan_;
+  std::size_t width_;
+};
 
 }  // namespace streamload::detail

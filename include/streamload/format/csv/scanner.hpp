@@ -15,7 +15,8 @@ namespace streamload::detail {
 
 struct csv_dialect {
   char delimiter;
-  char quote;
+  char quote;   ///< `\0` for none.
+  char escape;  ///< Likewise.
   isa instructions;
 };
 
@@ -32,7 +33,7 @@ struct csv_index {
   std::optional<std::uint32_t> text_after_quote{};  ///< The first byte that wrongly follows a closing quote.
   bool has_returns = false;
   bool has_quotes = false;
-  bool has_doubled_quotes = false;
+  bool has_escapes = false;
   bool has_non_ascii = false;
 };
 
@@ -63,6 +64,7 @@ class csv_scanner {
     std::uint64_t closing_quote = 0;
     std::uint64_t boundary = 1;
     std::uint64_t carriage_return = 0;
+    std::uint64_t escaping = 0;
   };
 
   // Up to 64 bytes, and the bits of those that end a field or a row.
@@ -81,7 +83,7 @@ class csv_scanner {
   struct findings {
     std::uint64_t returns = 0;
     std::uint64_t quotes = 0;
-    std::uint64_t doubled_quotes = 0;
+    std::uint64_t escapes = 0;
     std::uint64_t non_ascii = 0;
     std::uint64_t quoted_lines = 0;
   };
@@ -104,13 +106,18 @@ class csv_scanner {
 
   // Corrects a word's delimiters and breaks for its CRs and quotes.
   template <class Simd>
-  static void apply_quotes_and_returns(word& w, char quote, carry& before, findings& found,
+  static void apply_quotes_and_returns(word& w, const csv_dialect& dialect, carry& before, findings& found,
                                        csv_index& index) {
     const std::uint64_t returns = Simd::equal(w.bytes, '\r') & w.valid();
     const std::uint64_t boundaries = w.delimiters | w.breaks | returns;
     w.breaks = returns | (w.breaks & ~(returns << 1 | before.carriage_return));
 
-    std::uint64_t quotes = Simd::equal(w.bytes, quote) & w.valid();
+    std::uint64_t quotes = dialect.quote == '\0' ? 0 : Simd::equal(w.bytes, dialect.quote) & w.valid();
+    if (dialect.escape != '\0') [[unlikely]] {
+      const std::uint64_t escapes = Simd::equal(w.bytes, dialect.escape) & w.valid();
+      quotes &= ~simd::escaped_bytes(escapes, w.last_bit, before.escaping);
+      found.escapes |= escapes;
+    }
     const std::uint64_t inside = match_quotes<Simd>(quotes, boundaries, before);
     const std::uint64_t closing = quotes & ~inside;
     const std::uint64_t after_closing = (closing << 1 | before.closing_quote) & w.valid();
@@ -120,12 +127,12 @@ class csv_scanner {
 
     found.returns |= returns;
     found.quotes |= quotes;
-    found.doubled_quotes |= after_closing & quotes;
+    found.escapes |= after_closing & quotes;
     found.non_ascii |= Simd::non_ascii(w.bytes);
     found.quoted_lines += count(w.breaks & inside);
     w.delimiters &= ~inside;
     w.breaks &= ~inside;
-    before = {w.last(inside), w.last(closing), w.last(boundaries), w.last(returns)};
+    before = {w.last(inside), w.last(closing), w.last(boundaries), w.last(returns), before.escaping};
   }
 
   template <class Simd>
@@ -157,13 +164,13 @@ class csv_scanner {
       separator_count += count(ends);
     };
     const auto scan_in_full = [&](word w) {
-      apply_quotes_and_returns<Simd>(w, dialect.quote, before, found, index);
+      apply_quotes_and_returns<Simd>(w, dialect, before, found, index);
       record(w);
     };
 
     // Many objects have no quote, CR or other than ASCII. Once a block has one, it tends to have more.
     std::uint32_t offset = 0;
-    if ((before.in_quotes | before.closing_quote | before.carriage_return) == 0) {
+    if ((before.in_quotes | before.closing_quote | before.carriage_return) == 0 && dialect.escape == '\0') {
       for (; offset + 64 <= text.size() && Simd::is_ascii_without(text.data() + offset, dialect.quote, '\r');
            offset += 64) {
         record(read(offset, 63));
@@ -179,7 +186,7 @@ class csv_scanner {
     index.lines = row_count + found.quoted_lines;
     index.has_returns = found.returns != 0;
     index.has_quotes = found.quotes != 0;
-    index.has_doubled_quotes = found.doubled_quotes != 0;
+    index.has_escapes = found.escapes != 0;
     index.has_non_ascii = found.non_ascii != 0;
   }
 

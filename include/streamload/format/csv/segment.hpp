@@ -4,10 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <streamload/core/block.hpp>
-#include <streamload/core/error.hpp>
+#include <streamload/core/printable.hpp>
 #include <streamload/format/csv/scanner.hpp>
 
 namespace streamload::detail {
@@ -21,8 +26,34 @@ inline std::uint64_t breaks_after_first_byte(std::string_view text) {
   return breaks;
 }
 
+/// Where the first escape is in the inside of a quoted field.
+inline std::size_t find_escape(std::string_view inside, const csv_dialect& dialect) {
+  if (dialect.escape == '\0') return inside.find(dialect.quote);
+  const auto is_special = [&](char c) { return c == dialect.quote || c == dialect.escape; };
+  const auto found = std::ranges::adjacent_find(inside, [&](char a, char b) { return is_special(a) && is_special(b); });
+  return found == inside.end() ? inside.npos : static_cast<std::size_t>(found - inside.begin());
+}
+
+/// Writes the inside of a quoted field without its escapes, and gives the end of that.
+inline char* unescape(std::string_view inside, const csv_dialect& dialect, char* out) {
+  for (std::size_t at = find_escape(inside, dialect); at < inside.size() - 1 && at != inside.npos; at = find_escape(inside, dialect)) {
+    out = std::ranges::copy(inside.substr(0, at), out).out;
+    *out++ = inside[at + 1];
+    inside.remove_prefix(at + 2);
+  }
+  return std::ranges::copy(inside, out).out;
+}
+
+/// The value of a field, which may be in quotes.
+inline std::string field_value(std::string_view written, const csv_dialect& dialect) {
+  std::string value(written);
+  if (written.size() < 2 || written.front() != dialect.quote || dialect.quote == '\0') return value;
+  value.resize(static_cast<std::size_t>(unescape(written.substr(1, written.size() - 2), dialect, value.data()) - value.data()));
+  return value;
+}
+
 /// Whole rows that lie in one block. A row goes by the number of the separator before it, so its field `c`
-/// lies between the separators `row + c` and `row + c + 1`.
+/// lies between the separators `row + c` and `row + c + 1`. Its `position` is its place in `row_ends`.
 struct csv_segment {
   block text;
   csv_index index;
@@ -30,7 +61,37 @@ struct csv_segment {
   std::uint32_t anchor;               ///< The offset of a row end,
   std::uint64_t line_after_anchor;    ///< and the number of the line that follows it.
 
+  /// The rows of `text`, which starts with a line break.
+  static csv_segment of(std::string_view text, const csv_dialect& dialect, std::uint64_t first_line = 1) {
+    block copy = block::copy_of(text);
+    csv_index index = csv_scanner(dialect).scan(copy);
+    const std::span<std::uint32_t> row_ends = index.row_ends;
+    return {std::move(copy), std::move(index), row_ends, 0, first_line};
+  }
+
   [[nodiscard]] std::size_t rows() const { return row_ends.size() - 1; }
+  [[nodiscard]] std::size_t width(std::size_t position) const { return row_ends[position + 1] - row_ends[position]; }
+  [[nodiscard]] std::string_view row_text(std::size_t position) const { return between(row_ends[position], row_ends[position + 1]); }
+
+  /// As it is written, quotes and all.
+  [[nodiscard]] std::string_view field(std::size_t position, std::size_t column) const {
+    const auto before = static_cast<std::uint32_t>(row_ends[position] + column);
+    return between(before, before + 1);
+  }
+
+  [[nodiscard]] std::vector<std::string> values(std::size_t position, const csv_dialect& dialect) const {
+    std::vector<std::string> all(width(position));
+    for (std::size_t c = 0; c < all.size(); ++c) all[c] = field_value(field(position, c), dialect);
+    return all;
+  }
+
+  /// Whether the row is empty, or nothing but delimiters and spaces.
+  [[nodiscard]] bool is_blank(std::size_t position) const {
+    for (std::size_t c = 0; c < width(position); ++c) {
+      if (field(position, c).find_first_not_of(" \t") != std::string_view::npos) return false;
+    }
+    return true;
+  }
 
   /// The offset of the first byte after a separator.
   [[nodiscard]] std::uint32_t after(std::uint32_t separator) const {
@@ -38,7 +99,7 @@ struct csv_segment {
     return at + (text.data()[at] == '\r' && at + 1 < text.size() && text.data()[at + 1] == '\n' ? 2 : 1);
   }
 
-  /// The text between two separators, quotes and all.
+  /// The text between two separators.
   [[nodiscard]] std::string_view between(std::uint32_t first, std::uint32_t last) const {
     return {text.data() + after(first), text.data() + index.separators[last]};
   }
@@ -47,25 +108,24 @@ struct csv_segment {
     return static_cast<std::uint32_t>(part.data() - text.data());
   }
 
-  /// For errors only, as it counts.
-  [[nodiscard]] std::uint64_t line_at(std::uint32_t offset) const {
-    return line_after_anchor + breaks_after_first_byte(text.view().substr(anchor, offset - anchor));
+  /// The line on which `part` of the text starts. It counts on from the last that was asked for, if it can.
+  [[nodiscard]] std::uint64_t line_of(std::string_view part) const {
+    const std::uint32_t last_before = offset_of(part) - 1;
+    if (counted_to < anchor || counted_to > last_before) counted_to = anchor, breaks_counted = 0;
+    breaks_counted += breaks_after_first_byte(text.view().substr(counted_to, last_before + 1 - counted_to));
+    counted_to = last_before;
+    return line_after_anchor + breaks_counted;
   }
 
-  /// Throws if a closing quote is wrongly followed at or before `offset`.
-  void check_quotes_up_to(std::size_t offset) const {
-    if (!index.text_after_quote || *index.text_after_quote > offset) return;
-    const std::uint32_t at = std::max(*index.text_after_quote, anchor + 1);
-    const std::size_t from = std::max(at, anchor + 41) - 40;
-    const std::string_view near = text.view().substr(
-        from, std::min(text.view().find_first_of("\r\n", at), at + std::size_t{40}) - from);
-    throw error(
-        error_kind::bad_data,
-        fmt::format("text follows a closing quote in {}; inside a quoted field, the escape for a quote is "
-                    "to write it twice",
-                    excerpt(near)),
-        {.line = line_at(at)});
-  }
+  mutable std::uint32_t counted_to = 0;
+  mutable std::uint64_t breaks_counted = 0;
 };
+
+/// Says what is wrong at `at` in `text`, where something follows a closing quote.
+inline std::string text_after_quote_message(std::string_view text, std::size_t at) {
+  const std::size_t from = std::max(at, std::size_t{40}) - 40;
+  return fmt::format("text follows a closing quote in {}; a quote inside a quoted field must be doubled, or else see escape and quote",
+                     excerpt(text.substr(from, std::min(text.find_first_of("\r\n", at), at + 40) - from)));
+}
 
 }  // namespace streamload::detail

@@ -22,18 +22,13 @@ namespace streamload::detail {
 /// copied, into a segment of its own.
 class csv_splitter {
  public:
-  csv_splitter(csv_dialect dialect, std::size_t max_record_bytes)
-      : dialect_(dialect), max_record_bytes_(max_record_bytes), scanner_(dialect) {}
+  csv_splitter(csv_dialect dialect, std::size_t max_record_bytes, std::uint64_t first_line)
+      : dialect_(dialect), max_record_bytes_(max_record_bytes), scanner_(dialect), line_(first_line), tail_line_(first_line) {}
 
-  /// The most that `feed` takes. A record that is too long then always straddles, where it is measured.
-  [[nodiscard]] std::size_t max_block_bytes() const {
-    return std::min(preferred_block_bytes, max_record_bytes_);
-  }
-
-  /// Adds the segments that `text`, which is not empty, completes.
+  /// Adds the segments that `text` completes. It is not empty, nor longer than a record may be.
   void feed(block text, std::vector<csv_segment>& segments) {
     csv_index index = scanner_.scan(text);
-    lines_scanned_ += index.lines;
+    line_ += index.lines;
 
     // Empty lines wait for a row to follow them: at the end of a one-column object they are not NULLs.
     std::span<std::uint32_t> row_ends = index.row_ends;
@@ -52,16 +47,16 @@ class csv_splitter {
     const std::uint64_t line_after_seam = tail_line_ + seam.index.lines - 1;
 
     tail_.assign(text.view().substr(last));
-    tail_line_ = 1 + lines_scanned_ - breaks_after_first_byte(tail_);
+    tail_line_ = line_ - breaks_after_first_byte(tail_);
     if (row_ends.size() > 1)
       segments.push_back({std::move(text), std::move(index), row_ends, first, line_after_seam});
   }
 
   /// Adds the last row, if it has no line break after it.
-  void finish(std::vector<csv_segment>& segments) {
+  void finish(std::vector<csv_segment>& segments, bool keeps_empty_lines) {
     if (scanner_.in_quotes()) throw unclosed_quote("by the end of the object");
-    if (is_line_break(tail_.back())) return;
-    tail_ += '\n';
+    if (is_line_break(tail_.back()) && !keeps_empty_lines) return;
+    if (!is_line_break(tail_.back())) tail_ += '\n';
     segments.push_back(scan_tail());
   }
 
@@ -81,29 +76,27 @@ class csv_splitter {
   }
 
   csv_segment scan_tail() {
-    block text = block::copy_of(tail_);
-    bytes_copied_ += text.size();
-    csv_index index = csv_scanner(dialect_).scan(text);
-    const std::span<std::uint32_t> row_ends = index.row_ends;
-    return {std::move(text), std::move(index), row_ends, 0, tail_line_};
+    bytes_copied_ += tail_.size();
+    return csv_segment::of(tail_, dialect_, tail_line_);
   }
 
   error unclosed_quote(std::string_view when) {
     const csv_segment rest = scan_tail();
-    rest.check_quotes_up_to(rest.text.size());
-    const std::uint32_t opening = rest.after(static_cast<std::uint32_t>(rest.index.separators.size() - 1));
-    return {error_kind::bad_data,
-            fmt::format("the quote that opens {} is not closed {}",
-                        excerpt(rest.text.view().substr(opening), 60), when),
-            {.line = rest.line_at(opening)}};
+    const std::string_view text = rest.text.view();
+    if (const auto at = rest.index.text_after_quote) {
+      return {error_kind::bad_data, text_after_quote_message(text.substr(1), *at - 1), {.line = rest.line_of(text.substr(*at))}};
+    }
+    const std::string_view field = text.substr(rest.after(static_cast<std::uint32_t>(rest.index.separators.size() - 1)));
+    return {error_kind::bad_data, fmt::format("the quote that opens {} is not closed {}; if it is only text, set quote=none", excerpt(field, 60), when),
+            {.line = rest.line_of(field)}};
   }
 
   csv_dialect dialect_;
   std::size_t max_record_bytes_;
   csv_scanner scanner_;
-  std::uint64_t lines_scanned_ = 0;
+  std::uint64_t line_;  // At the end of what has been fed.
   std::string tail_ = "\n";  // What is in no segment yet, from the line break before it.
-  std::uint64_t tail_line_ = 1;
+  std::uint64_t tail_line_;
   std::size_t bytes_copied_ = 0;
 };
 

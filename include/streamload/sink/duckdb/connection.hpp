@@ -19,12 +19,13 @@ class duckdb_connection {
   using row = std::vector<std::string>;
 
   explicit duckdb_connection(const std::filesystem::path& file) : file_(std::filesystem::absolute(file)) {
+    
     duckdb_handle config(api_->destroy_config);
     api_->create_config(config.out());
     // Loading a file must not make DuckDB download anything.
     api_->set_config(config.get(), "autoinstall_known_extensions", "false");
     // A file's lock keeps out only other processes. Within this one, connections must share one instance.
-    static const duckdb_library::ptr instances = api_->create_instance_cache();
+    static void* const instances = api_->create_instance_cache();
     char* message = nullptr;
     if (api_->get_or_create_from_cache(instances, file_.c_str(), database_.out(), config.get(), &message) !=
         0) {
@@ -32,6 +33,10 @@ class duckdb_connection {
       throw failure(message);
     }
     if (api_->connect(database_.get(), connection_.out()) != 0) throw failure("cannot connect");
+    // DuckDB opens an existing `x.csv` as a view in memory, where all that is loaded would be lost.
+    if (select("SELECT 'file' FROM duckdb_databases() WHERE database_name = current_database() AND path IS NOT NULL").empty()) {
+      throw failure("this file is not a database");
+    }
   }
 
   /// Runs `sql` and gives its rows, whose values must all be text and not NULL.

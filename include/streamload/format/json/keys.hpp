@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include <streamload/table/name_registry.hpp>
+
+namespace streamload::detail {
+
+/// A key that has been met, and those met below it. It remembers their order, as records tend to keep it.
+struct json_key {
+  static constexpr std::uint32_t no_column = ~0U;
+
+  std::string name{};
+  std::string path{};         ///< Its name and those above it, as `name_registry` takes them.
+  bool is_plain = false;      ///< Whether the name is written without escapes.
+  json_key* first = nullptr;  ///< The last object under this key began with that one.
+  json_key* next = nullptr;   ///< The one that last followed this.
+  std::uint64_t last_record = 0;
+  std::uint32_t column = no_column;
+  std::unordered_map<std::string_view, json_key*> children{};
+
+  /// Whether the text of a key, from after its opening quote up to at most `end`, is this one.
+  [[nodiscard]] bool is_at(const char* text, const char* end) const {
+    return is_plain && name.size() < static_cast<std::size_t>(end - text) && text[name.size()] == '"' &&
+           std::memcmp(text, name.data(), name.size()) == 0;
+  }
+};
+
+class json_keys {
+ public:
+  [[nodiscard]] json_key& root() { return keys_.front(); }
+  [[nodiscard]] std::size_t size() const { return keys_.size(); }
+
+  json_key& child(json_key& parent, std::string_view name) {
+    if (const auto found = parent.children.find(name); found != parent.children.end()) return *found->second;
+    json_key& made = keys_.emplace_back();
+    made.name = name;
+    made.path = &parent == &root() ? made.name : parent.path + name_registry::path_mark + made.name;
+    made.is_plain = name.find_first_of("\"\\") == name.npos;
+    parent.children.emplace(made.name, &made);
+    return made;
+  }
+
+ private:
+  std::deque<json_key> keys_{1};
+};
+
+}  // namespace streamload::detail
