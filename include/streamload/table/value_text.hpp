@@ -29,8 +29,11 @@ inline std::string json_string(std::string_view text) {
 namespace detail {
 
 inline std::string date_text(std::int64_t days) {
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+  // The standard calendar ends in the year 32767, but it repeats every 400 years.
+  constexpr std::int64_t cycle = 146'097;
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days % cycle))};
+  const std::int64_t year = static_cast<int>(date.year()) + days / cycle * 400;
+  return fmt::format("{:0{}}-{:02}-{:02}", year, year < 0 ? 5 : 4, static_cast<unsigned>(date.month()),
                      static_cast<unsigned>(date.day()));
 }
 
