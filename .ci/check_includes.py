@@ -9,6 +9,7 @@ LIBRARY = Path(__file__).resolve().parents[1] / "include" / "streamload"
 LAYERS = ["core", "io", "http", "store", "codec", "table", "format", "sink", "ops", "load", "app"]
 NETWORK_LAYERS = {"io", "http", "store"}
 OFFLINE_LAYERS = {"codec", "table", "format"}
+BLOCKING_POOL = "#include <streamload/io/blocking.hpp>"  # no network, and libparquet must run there
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:<streamload/(?P<layer>[^/>]+)|")')
 
 
@@ -30,6 +31,8 @@ def problems() -> Iterator[str]:
             yield f"{header}: give {layer}/ a place in LAYERS, in {__file__}"
             continue
         for number, line in enumerate(header.read_text(encoding="utf-8").splitlines(), start=1):
+            if line == BLOCKING_POOL and header.parent == LIBRARY / "format" / "parquet":
+                continue
             if (include := INCLUDE.match(line)) and (reason := objection(layer, include["layer"])):
                 yield f"{header}:{number}: {reason}"
 
