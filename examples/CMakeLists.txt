@@ -34,7 +34,7 @@ elseif(sources)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   add_dependencies(example_programs streamload_command)
 
-  if(TARGET streamload::parquet AND EXISTS "${PROJECT_SOURCE_DIR}/include/streamload/format/parquet.hpp")
+  if(TARGET streamload::parquet)
     add_library(streamload_parquet_module MODULE cli/parquet/module.cpp)
     target_link_libraries(streamload_parquet_module PRIVATE streamload::parquet)
     target_compile_options(streamload_parquet_module PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -19,9 +19,9 @@
 #include <streamload/io/runtime.hpp>
 
 #include "commands.hpp"
+#include "parquet_module.hpp"
 #include "progress_bar.hpp"
 #include "signals.hpp"
-#include "parquet_module.hpp"
 #include "summary.hpp"
 
 namespace cli {

@@ -34,21 +34,29 @@ void add_shared_flags(CLI::App& command, command_line& line) {
 }
 
 void add_reading_flags(CLI::App& command, command_line& line) {
-  add_flag(command, line, "--source-uri", "URI", "s3://BUCKET/GLOB[?parameters][#hints], file://PATH or a path")->envname("SOURCE_URI")->required();
-  add_flag(command, line, "--source-table", "BUCKET/GLOB", "The path, if the URI has none")->envname("SOURCE_TABLE");
+  add_flag(command, line, "--source-uri", "URI",
+           "s3://BUCKET/GLOB[?parameters][#hints], file://PATH or a path")
+      ->envname("SOURCE_URI")
+      ->required();
+  add_flag(command, line, "--source-table", "BUCKET/GLOB", "The path, if the URI has none")
+      ->envname("SOURCE_TABLE");
   add_shared_flags(command, line);
   // Each is also a hint, with `_` for `-`.
-  const auto add_option = [&](const std::string& group, std::string name, const std::string& value, const std::string& help) {
+  const auto add_option = [&](const std::string& group, std::string name, const std::string& value,
+                              const std::string& help) {
     const auto store = [&line, name](const std::string& text) { line.reading[name] = text; };
     std::ranges::replace(name, '_', '-');
-    CLI::Option* const option = value.empty() ? command.add_flag_callback("--" + name, [store] { store("true"); }, help)
-                                              : command.add_option_function<std::string>("--" + name, store, help)->type_name(value);
+    CLI::Option* const option =
+        value.empty() ? command.add_flag_callback(
+                            "--" + name, [store] { store("true"); }, help)
+                      : command.add_option_function<std::string>("--" + name, store, help)->type_name(value);
     option->group(group);
   };
   const std::string any = "READING (each is also a hint, as in #max_errors=10)";
   add_option(any, "columns", "NAME:TYPE,...", "Types to use in place of inferring them");
   add_option(any, "schema_naming", "default|direct", "Column names in snake_case, or as they are written");
-  add_option(any, "max_errors", "N|unlimited", "Bad rows to set aside in _streamload.rejects; none by default");
+  add_option(any, "max_errors", "N|unlimited",
+             "Bad rows to set aside in _streamload.rejects; none by default");
   add_option(any, "source_columns", "", "Add _source_key, _source_row and the path's name=value parts");
   add_option(any, "max_record_bytes", "SIZE", "The longest row; 64MiB by default");
   add_option(any, "encoding", "NAME", "Such as cp1252; UTF-8 or what a byte-order mark says by default");
@@ -68,21 +76,29 @@ void add_reading_flags(CLI::App& command, command_line& line) {
 }
 
 void add_output_flag(CLI::App& command, command_line& line) {
-  add_flag(command, line, "--output", "progress|text|json", "progress on a terminal by default, and otherwise text")
+  add_flag(command, line, "--output", "progress|text|json",
+           "progress on a terminal by default, and otherwise text")
       ->check(CLI::IsMember({"progress", "text", "json"}).description(""));
 }
 
 void add_ingest(CLI::App& app, command_line& line) {
-  CLI::App& ingest = *app.add_subcommand("ingest", "Load CSV, JSON or Parquet objects into a table, all or nothing");
+  CLI::App& ingest =
+      *app.add_subcommand("ingest", "Load CSV, JSON or Parquet objects into a table, all or nothing");
   add_reading_flags(ingest, line);
-  add_flag(ingest, line, "--dest-uri", "URI", "duckdb:///relative.duckdb, duckdb:////absolute.duckdb or null://")->envname("DESTINATION_URI")->required();
-  add_flag(ingest, line, "--dest-table", "[SCHEMA.]TABLE", "The table to load into")->envname("DESTINATION_TABLE");
-  add_flag(ingest, line, "--incremental-strategy", "append|replace", "What to do if the table already has rows");
+  add_flag(ingest, line, "--dest-uri", "URI",
+           "duckdb:///relative.duckdb, duckdb:////absolute.duckdb or null://")
+      ->envname("DESTINATION_URI")
+      ->required();
+  add_flag(ingest, line, "--dest-table", "[SCHEMA.]TABLE", "The table to load into")
+      ->envname("DESTINATION_TABLE");
+  add_flag(ingest, line, "--incremental-strategy", "append|replace",
+           "What to do if the table already has rows");
   add_output_flag(ingest, line);
 }
 
 void add_discover(CLI::App& app, command_line& line) {
-  CLI::App& discover = *app.add_subcommand("discover", "Read a source and show its dialect and columns; store nothing");
+  CLI::App& discover =
+      *app.add_subcommand("discover", "Read a source and show its dialect and columns; store nothing");
   add_reading_flags(discover, line);
   add_output_flag(discover, line);
 }

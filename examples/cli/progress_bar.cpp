@@ -1,13 +1,14 @@
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <cmath>
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <condition_variable>
 #include <iostream>
 #include <mutex>
 #include <stop_token>
 #include <string>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <fmt/format.h>
 #include <indicators/progress_bar.hpp>
@@ -35,7 +36,8 @@ void paint(const std::stop_token& stop, const streamload::counters& progress) {
   // A line that wraps could not be painted over.
   const std::size_t columns = terminal_columns();
   const std::size_t bar_width = columns >= 80 ? 20 : 5;
-  indicators::ProgressBar bar{option::BarWidth{bar_width}, option::ShowPercentage{true}, option::Stream{std::cerr}};
+  indicators::ProgressBar bar{option::BarWidth{bar_width}, option::ShowPercentage{true},
+                              option::Stream{std::cerr}};
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -44,7 +46,8 @@ void paint(const std::stop_token& stop, const streamload::counters& progress) {
     const auto fetched = static_cast<double>(progress.bytes_fetched);
     const double expected = std::max({static_cast<double>(progress.bytes_expected), fetched, 1.0});
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    bar.set_option(option::PostfixText{status(fetched, expected, progress.rows_parsed, elapsed.count()).substr(0, columns - bar_width - 10)});
+    bar.set_option(option::PostfixText{status(fetched, expected, progress.rows_parsed, elapsed.count())
+                                           .substr(0, columns - bar_width - 10)});
     // At 100 the bar would end its line, though the commit is still to come.
     bar.set_progress(std::min(static_cast<std::size_t>(100 * fetched / expected), std::size_t{99}));
   }

@@ -40,12 +40,16 @@ inline std::string as_json(const streamload::report& done) {
 
 inline std::string as_text(const streamload::report& done, bool keeps_rejects) {
   std::string text = fmt::format("Loaded {} from {} ({}) in {:.2f} s.", counted(done.rows_loaded, "row"),
-                                 counted(done.objects_loaded, "object"), in_bytes(static_cast<double>(done.bytes_fetched)), done.seconds);
+                                 counted(done.objects_loaded, "object"),
+                                 in_bytes(static_cast<double>(done.bytes_fetched)), done.seconds);
   if (done.rows_rejected != 0) {
-    text += fmt::format(" Rejected {}{}.", counted(done.rows_rejected, "row"), keeps_rejects ? "; see _streamload.rejects" : "");
+    text += fmt::format(" Rejected {}{}.", counted(done.rows_rejected, "row"),
+                        keeps_rejects ? "; see _streamload.rejects" : "");
   }
-  if (done.objects_skipped != 0) text += fmt::format(" Passed over {}.", counted(done.objects_skipped, "object"));
-  if (done.blank_rows != 0) text += fmt::format(" Passed over {}.", counted(done.blank_rows, "blank or comment row"));
+  if (done.objects_skipped != 0)
+    text += fmt::format(" Passed over {}.", counted(done.objects_skipped, "object"));
+  if (done.blank_rows != 0)
+    text += fmt::format(" Passed over {}.", counted(done.blank_rows, "blank or comment row"));
   return text + '\n';
 }
 
@@ -62,10 +66,12 @@ inline std::string as_json(const streamload::discovery& found) {
   }
   std::vector<std::string> columns;
   for (const streamload::field& each : found.columns) {
-    columns.push_back(fmt::format(R"({{"name":{},"type":{}}})", json_string(each.name), json_string(type_name(each.type))));
+    columns.push_back(
+        fmt::format(R"({{"name":{},"type":{}}})", json_string(each.name), json_string(type_name(each.type))));
   }
-  return fmt::format(R"({{"objects":{},"rows":{},"rows_rejected":{},"dialects":[{}],"columns":[{}]}}{})", found.read.objects_loaded,
-                     found.read.rows_loaded, found.read.rows_rejected, fmt::join(dialects, ","), fmt::join(columns, ","), '\n');
+  return fmt::format(R"({{"objects":{},"rows":{},"rows_rejected":{},"dialects":[{}],"columns":[{}]}}{})",
+                     found.read.objects_loaded, found.read.rows_loaded, found.read.rows_rejected,
+                     fmt::join(dialects, ","), fmt::join(columns, ","), '\n');
 }
 
 inline std::string as_text(const streamload::discovery& found) {
@@ -73,10 +79,14 @@ inline std::string as_text(const streamload::discovery& found) {
   for (const streamload::notice& each : found.read.notices) {
     if (each.is_routine) text += fmt::format("{}: {}\n", objects_of(each), each.text);
   }
-  text += fmt::format("{} in {}", counted(found.read.rows_loaded, "row"), counted(found.read.objects_loaded, "object"));
-  text += found.read.rows_rejected == 0 ? "\n\n" : fmt::format(", and {}\n\n", counted(found.read.rows_rejected, "bad row"));
+  text += fmt::format("{} in {}", counted(found.read.rows_loaded, "row"),
+                      counted(found.read.objects_loaded, "object"));
+  text += found.read.rows_rejected == 0
+              ? "\n\n"
+              : fmt::format(", and {}\n\n", counted(found.read.rows_rejected, "bad row"));
   std::size_t width = 0;
-  for (const streamload::field& each : found.columns) width = std::clamp(each.name.size(), width, std::size_t{40});
+  for (const streamload::field& each : found.columns)
+    width = std::clamp(each.name.size(), width, std::size_t{40});
   for (const streamload::field& each : found.columns) {
     text += fmt::format("{:<{}}  {}\n", streamload::printable(each.name), width, type_name(each.type));
   }

@@ -3,10 +3,10 @@
 // The core: the runtime, the stores, the codecs, CSV, JSON, the operators and `load`.
 // What needs a heavy library has a header of its own, such as <streamload/sink/duckdb.hpp>.
 
-#include <streamload/format/json/json.hpp>
 #include <streamload/core/merge.hpp>
 #include <streamload/core/pipe.hpp>
 #include <streamload/format/csv/csv.hpp>
+#include <streamload/format/json/json.hpp>
 #include <streamload/io/blocking.hpp>
 #include <streamload/io/perform.hpp>
 #include <streamload/io/runtime.hpp>

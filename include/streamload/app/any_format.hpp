@@ -48,7 +48,8 @@ class any_format {
       found = kind_of_content(head);
       input.blocks = std::move(ahead).from();
     }
-    if (found == kind::parquet && !read_parquet_) throw error(error_kind::usage, "this program was built without Parquet");
+    if (found == kind::parquet && !read_parquet_)
+      throw error(error_kind::usage, "this program was built without Parquet");
     stream<batch> batches = found == kind::csv    ? csv_.read(std::move(input), context)
                             : found == kind::json ? json_.read(std::move(input), context)
                                                   : read_parquet_(std::move(input), context);

@@ -40,7 +40,8 @@ struct schema_only_table {
       co_return;
     }
 
-    static task<> insert(table_name /*name*/, schema /*columns*/, stream<batch> batches, row_order /*order*/) {
+    static task<> insert(table_name /*name*/, schema /*columns*/, stream<batch> batches,
+                         row_order /*order*/) {
       for (;;) {
         const auto rows = co_await batches.next();
         if (!rows) break;

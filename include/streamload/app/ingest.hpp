@@ -1,11 +1,11 @@
 #pragma once
 
-#include <streamload/app/reading.hpp>
 #include <filesystem>
 #include <string>
 #include <system_error>
 #include <utility>
 
+#include <streamload/app/reading.hpp>
 #include <streamload/app/uri.hpp>
 #include <streamload/load/load.hpp>
 #include <streamload/ops/list.hpp>
@@ -18,7 +18,7 @@ struct ingest_options {
   reading_options reading;
   std::string dest_uri;  ///< `duckdb:///relative.duckdb`, `duckdb:////absolute.duckdb` or `null://`.
   std::string dest_table{};
-  
+
   load_options loading{};
 };
 

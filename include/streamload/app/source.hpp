@@ -32,9 +32,12 @@ namespace detail {
 /// A slip in a URI can leave parameters in its path or in another's value, both of which messages show.
 inline void refuse_misplaced_parameters(std::string_view text) {
   const std::string lower = lower_case(text);
-  for (const std::string_view name : {"access_key_id=", "secret_access_key=", "session_token=", "endpoint_url="}) {
+  for (const std::string_view name :
+       {"access_key_id=", "secret_access_key=", "session_token=", "endpoint_url="}) {
     if (lower.find(name) == lower.npos) continue;
-    throw error(error_kind::usage, fmt::format("{} is out of place; a URI's query starts with ?name=value and goes on with &", name));
+    throw error(
+        error_kind::usage,
+        fmt::format("{} is out of place; a URI's query starts with ?name=value and goes on with &", name));
   }
 }
 

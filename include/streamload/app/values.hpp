@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <ranges>
-#include <streamload/format/json/json.hpp>
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +16,7 @@
 
 #include <streamload/core/ascii.hpp>
 #include <streamload/core/error.hpp>
+#include <streamload/format/json/json.hpp>
 #include <streamload/load/load.hpp>
 #include <streamload/store/engine.hpp>
 #include <streamload/table/names.hpp>

@@ -17,7 +17,8 @@ class bzip2_decoder final : public decoder {
  public:
   /// `BZh` alone could start a heading, so the mark of the first block, or of the end, must follow.
   static bool recognises(std::string_view head) {
-    return head.size() >= 10 && head.starts_with("BZh") && (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
+    return head.size() >= 10 && head.starts_with("BZh") &&
+           (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
   }
 
   ~bzip2_decoder() override { end_stream(); }

@@ -52,7 +52,8 @@ inline stream<block> decode(stream<block> input, std::unique_ptr<decoder> codec)
     }
   }
   codec->finish();
-  if (const std::size_t filled = output.size() - space.size(); filled != 0) co_yield std::move(output).freeze(filled);
+  if (const std::size_t filled = output.size() - space.size(); filled != 0)
+    co_yield std::move(output).freeze(filled);
 }
 
 }  // namespace streamload

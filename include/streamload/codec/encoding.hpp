@@ -21,9 +21,11 @@ namespace streamload {
 /// From an encoding that iconv knows to UTF-8.
 class text_decoder final : public decoder {
  public:
-  explicit text_decoder(std::string encoding) : encoding_(std::move(encoding)), converter_(::iconv_open("UTF-8", encoding_.c_str())) {
+  explicit text_decoder(std::string encoding)
+      : encoding_(std::move(encoding)), converter_(::iconv_open("UTF-8", encoding_.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw error(error_kind::usage, "encoding is not one that iconv knows, such as cp1252, latin1 or utf-16le");
+      throw error(error_kind::usage,
+                  "encoding is not one that iconv knows, such as cp1252, latin1 or utf-16le");
     }
   }
   ~text_decoder() override { ::iconv_close(converter_); }
@@ -57,7 +59,8 @@ class text_decoder final : public decoder {
     char* to = output.data();
     std::size_t input_left = input.size();
     std::size_t output_left = output.size();
-    const int failure = ::iconv(converter_, &from, &input_left, &to, &output_left) == std::size_t(-1) ? errno : 0;
+    const int failure =
+        ::iconv(converter_, &from, &input_left, &to, &output_left) == std::size_t(-1) ? errno : 0;
     line_ += static_cast<std::uint64_t>(std::count(output.data(), to, '\n'));
     offset_ += input.size() - input_left;
     input.remove_prefix(input.size() - input_left);
@@ -67,7 +70,9 @@ class text_decoder final : public decoder {
   }
 
   [[nodiscard]] error not_valid() const {
-    return {error_kind::bad_data, fmt::format("the bytes at offset {} are not {}; check encoding", offset_, printable(encoding_)), {.line = line_}};
+    return {error_kind::bad_data,
+            fmt::format("the bytes at offset {} are not {}; check encoding", offset_, printable(encoding_)),
+            {.line = line_}};
   }
 
   std::string encoding_;
@@ -93,7 +98,10 @@ inline void refuse_other_than_text(std::string_view head) {
     throw error(error_kind::bad_data, "this is a zip archive or a spreadsheet; unpack it, or save it as CSV");
   }
   if (head.size() == 4 && ((head[0] == 0 && head[2] == 0) || (head[1] == 0 && head[3] == 0))) {
-    throw error(error_kind::bad_data, "this has NUL bytes as UTF-16 does, but no byte-order mark; set encoding, as in #encoding=utf-16le", {.line = 1});
+    throw error(
+        error_kind::bad_data,
+        "this has NUL bytes as UTF-16 does, but no byte-order mark; set encoding, as in #encoding=utf-16le",
+        {.line = 1});
   }
 }
 
@@ -104,12 +112,14 @@ inline void refuse_other_than_text(std::string_view head) {
 inline task<stream<block>> as_utf8(stream<block> text, std::string encoding) {
   lookahead ahead(std::move(text));
   const std::string_view head = co_await ahead.peek(4);
-  const auto* const marked = std::ranges::find_if(detail::byte_order_marks, [&](const auto& mark) { return head.starts_with(mark.first); });
+  const auto* const marked = std::ranges::find_if(
+      detail::byte_order_marks, [&](const auto& mark) { return head.starts_with(mark.first); });
   const bool has_mark = marked != detail::byte_order_marks.end();
   if (has_mark) encoding = marked->second;
   if (!has_mark && encoding.empty()) detail::refuse_other_than_text(head);
   stream<block> rest = std::move(ahead).from(has_mark ? marked->first.size() : 0);
-  co_return encoding.empty() ? std::move(rest) : decode(std::move(rest), std::make_unique<text_decoder>(encoding));
+  co_return encoding.empty() ? std::move(rest)
+                             : decode(std::move(rest), std::make_unique<text_decoder>(encoding));
 }
 
 }  // namespace streamload

@@ -62,7 +62,8 @@ class gzip_decoder final : public decoder {
     }
     const int status = isal_inflate(&state_);
     if (status == ISAL_DECOMP_OK) return;
-    throw corrupt("gzip", status == ISAL_INCORRECT_CHECKSUM ? "its checksum does not match" : "it cannot be inflated");
+    throw corrupt(
+        "gzip", status == ISAL_INCORRECT_CHECKSUM ? "its checksum does not match" : "it cannot be inflated");
   }
 
   inflate_state state_;

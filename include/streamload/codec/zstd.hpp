@@ -18,7 +18,8 @@ class zstd_decoder final : public decoder {
  public:
   /// A frame, or a skippable one such as pzstd starts with.
   static bool recognises(std::string_view head) {
-    return head.starts_with("\x28\xB5\x2F\xFD") || (head.size() >= 4 && (head[0] & 0xF0) == 0x50 && head.substr(1, 3) == "\x2A\x4D\x18");
+    return head.starts_with("\x28\xB5\x2F\xFD") ||
+           (head.size() >= 4 && (head[0] & 0xF0) == 0x50 && head.substr(1, 3) == "\x2A\x4D\x18");
   }
 
   zstd_decoder() {
@@ -31,7 +32,8 @@ class zstd_decoder final : public decoder {
       ZSTD_outBuffer to{output.data(), output.size(), 0};
       const std::size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
       if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
-        throw error(error_kind::limit, "the zstd stream needs a window of over 128 MiB; compress it without --long");
+        throw error(error_kind::limit,
+                    "the zstd stream needs a window of over 128 MiB; compress it without --long");
       }
       if (ZSTD_isError(status) != 0) throw corrupt("zstd", ZSTD_getErrorName(status));
       input.remove_prefix(from.pos);

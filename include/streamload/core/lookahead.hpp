@@ -26,14 +26,17 @@ class lookahead {
       if (!more) break;
       held_bytes_ += held_.emplace_back(std::move(*more)).size();
     }
-    if (!held_.empty() && held_.front().size() >= std::min(size, held_bytes_)) co_return held_.front().view().substr(0, size);
+    if (!held_.empty() && held_.front().size() >= std::min(size, held_bytes_))
+      co_return held_.front().view().substr(0, size);
     joined_.clear();
     for (const block& each : held_) joined_ += each.view().substr(0, size - joined_.size());
     co_return joined_;
   }
 
   /// The stream from `offset` on, which is within what has been shown.
-  [[nodiscard]] stream<block> from(std::size_t offset = 0) && { return replay(std::move(held_), offset, std::move(rest_)); }
+  [[nodiscard]] stream<block> from(std::size_t offset = 0) && {
+    return replay(std::move(held_), offset, std::move(rest_));
+  }
 
  private:
   static stream<block> replay(std::vector<block> held, std::size_t offset, stream<block> rest) {

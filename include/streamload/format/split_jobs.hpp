@@ -45,7 +45,8 @@ stream<job<batch>> cut_into_jobs(stream<block> content, Cutter& cutter, std::siz
 /// Reads one object on every core, in order. `cutter` must outlive the stream.
 template <class Cutter>
 stream<batch> read_in_parallel(stream<block> content, Cutter& cutter, std::size_t max_record_bytes) {
-  return merge(cut_into_jobs(std::move(content), cutter, max_record_bytes), {.width = this_run().workers->threads(), .ordered = true});
+  return merge(cut_into_jobs(std::move(content), cutter, max_record_bytes),
+               {.width = this_run().workers->threads(), .ordered = true});
 }
 
 }  // namespace streamload::detail

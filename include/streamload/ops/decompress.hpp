@@ -21,7 +21,8 @@ inline stream<body> decompress_each(stream<body> bodies) {
 
 }  // namespace detail
 
-/// `stream<body>` to `stream<body>`. Decompresses what is gzip, zstd, bzip2 or xz by its first bytes, whatever its name, and passes the rest through.
+/// `stream<body>` to `stream<body>`. Decompresses what is gzip, zstd, bzip2 or xz by its first bytes,
+/// whatever its name, and passes the rest through.
 inline auto decompress() {
   return stage{[](stream<body> bodies) { return detail::decompress_each(std::move(bodies)); }};
 }

@@ -47,7 +47,9 @@ class table_writer {
   }
 
  private:
-  static data_type as_stored(const data_type& type) { return type.id == type_id::null ? data_type{type_id::text} : type; }
+  static data_type as_stored(const data_type& type) {
+    return type.id == type_id::null ? data_type{type_id::text} : type;
+  }
 
   task<> reshape(const schema& columns) {
     if (stored_.empty()) co_await transaction_->create_table(name_, columns);

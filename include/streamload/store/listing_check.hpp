@@ -22,9 +22,12 @@ class listing_check {
     }
     if (page.objects.empty() && page.folders.empty()) return;
     const std::set<std::string> previous = std::exchange(latest_, {});
-    const auto is_repeat = [&](const std::string& key) { return !latest_.insert(key).second || previous.contains(key); };
+    const auto is_repeat = [&](const std::string& key) {
+      return !latest_.insert(key).second || previous.contains(key);
+    };
     std::erase_if(page.objects, [&](const object& each) { return is_repeat(each.key); });
-    std::erase_if(page.folders, [&](const std::string& each) { return each.size() <= folder_.size() || is_repeat(each); });
+    std::erase_if(page.folders,
+                  [&](const std::string& each) { return each.size() <= folder_.size() || is_repeat(each); });
   }
 
  private:

@@ -23,7 +23,8 @@ struct listing_page {
   std::vector<object> objects{};       ///< The engine fills in `source`.
   std::vector<std::string> folders{};  ///< Whole prefixes, each ending in `/`.
   std::string next_token{};            ///< Empty on the last page, and only there.
-  std::vector<std::string> unfollowed{};  ///< Links that lead nowhere, or to a folder (ending in `/`) under `**`.
+  std::vector<std::string>
+      unfollowed{};  ///< Links that lead nowhere, or to a folder (ending in `/`) under `**`.
 };
 
 enum class store_action : std::uint8_t { list, read };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <streamload/store/listing_check.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <exception>
@@ -18,6 +17,7 @@
 #include <streamload/core/stream.hpp>
 #include <streamload/store/directory.hpp>
 #include <streamload/store/glob.hpp>
+#include <streamload/store/listing_check.hpp>
 #include <streamload/store/litter.hpp>
 
 namespace streamload {
@@ -43,7 +43,8 @@ class search {
     const bool names_folder = pattern_.empty() || pattern_.ends_with('/');
     std::optional<object> exact;
     // What looks like a pattern can be a key, such as `report [final].csv`.
-    if (!names_folder && (plain || pattern_.find('*') == pattern_.npos)) exact = co_await look_up(plain.value_or(pattern_));
+    if (!names_folder && (plain || pattern_.find('*') == pattern_.npos))
+      exact = co_await look_up(plain.value_or(pattern_));
     if (!exact) {
       if (plain || names_folder) glob_ = glob(pattern_ + (names_folder ? "**" : "/**"));
       stream<object> matches = walk_from_root();
@@ -53,7 +54,7 @@ class search {
         co_yield std::move(*match);
       }
     }
-    
+
     if (exact) {
       accept(*exact);
       co_yield std::move(*exact);
@@ -142,10 +143,13 @@ class search {
 
   void note_unfollowed(const std::string& link) {
     const bool is_folder = link.ends_with('/');
-    if (!(is_folder ? glob_.listing_under(link).has_value() : glob_.matches(link)) || is_unwanted_litter(link)) return;
+    if (!(is_folder ? glob_.listing_under(link).has_value() : glob_.matches(link)) ||
+        is_unwanted_litter(link))
+      return;
     if (!is_folder) throw error(error_kind::not_found, "this link leads nowhere", {source_->uri(link)});
     pass_over();
-    this_run().progress->notices.post({"passed over a link to a folder; name it in the source to follow it", source_->uri(link)});
+    this_run().progress->notices.post(
+        {"passed over a link to a folder; name it in the source to follow it", source_->uri(link)});
   }
 
   void inspect(const std::string& key) {

@@ -88,8 +88,10 @@ class type_tracker {
     const std::lock_guard lock(mutex_);
     if (const std::size_t stored = table_.find(name); stored != name_index::none) {
       if (!declared || declared == columns_[stored].declared()) return columns_[stored];
-      throw error(error_kind::usage, fmt::format("columns (--columns) says {}, but the table has {}", to_string(*declared),
-                                                 to_string(*columns_[stored].declared())), {.column = name});
+      throw error(error_kind::usage,
+                  fmt::format("columns (--columns) says {}, but the table has {}", to_string(*declared),
+                              to_string(*columns_[stored].declared())),
+                  {.column = name});
     }
     const std::size_t index = index_.find_exact(name);
     return index != name_index::none ? columns_[index] : add(name, std::move(declared));

@@ -23,14 +23,16 @@ namespace streamload::detail {
 /// The second pass: turns some segments into one batch, column by column within each tile.
 class csv_chunk final : private tiled_text {
  public:
-  csv_chunk(std::vector<csv_segment> segments, const csv_plan& plan) : segments_(std::move(segments)), plan_(&plan), filter_(plan) {
+  csv_chunk(std::vector<csv_segment> segments, const csv_plan& plan)
+      : segments_(std::move(segments)), plan_(&plan), filter_(plan) {
     std::size_t most_rows = 0;
     for (const csv_segment& each : segments_) most_rows += each.rows();
     row_memory_ = buffer(most_rows * sizeof(std::uint32_t));
     auto* next_row = row_memory_.as<std::uint32_t>();
     std::vector<block> blocks;
     for (const csv_segment& segment : segments_) {
-      tile whole{&segment, {next_row, filter_.filter(segment, next_row)}, static_cast<std::uint32_t>(blocks.size())};
+      tile whole{
+          &segment, {next_row, filter_.filter(segment, next_row)}, static_cast<std::uint32_t>(blocks.size())};
       next_row += whole.rows.size();
       blocks.push_back(segment.text);
       if (segment.index.has_escapes) {
@@ -44,7 +46,9 @@ class csv_chunk final : private tiled_text {
   }
 
   batch to_batch() {
-    const auto infer = [this] { return infer_columns(*this, plan_->columns->knowledge, plan_->layout.dialect.instructions); };
+    const auto infer = [this] {
+      return infer_columns(*this, plan_->columns->knowledge, plan_->layout.dialect.instructions);
+    };
     auto columns = infer();
     if (!columns) {
       drop_misfits();
@@ -70,7 +74,9 @@ class csv_chunk final : private tiled_text {
     for (std::span<std::uint32_t> rest = whole.rows; !rest.empty(); rest = rest.subspan(whole.rows.size())) {
       whole.rows = rest.first(std::min(rest.size(), cells::max_rows));
       if (plan_->options.keep_empty_rows) {
-        const auto is_unlike_first = [&](std::uint32_t row) { return (row == csv_row_filter::empty_row) != (rest[0] == csv_row_filter::empty_row); };
+        const auto is_unlike_first = [&](std::uint32_t row) {
+          return (row == csv_row_filter::empty_row) != (rest[0] == csv_row_filter::empty_row);
+        };
         whole.rows = {whole.rows.begin(), std::ranges::find_if(whole.rows, is_unlike_first)};
       }
       tiles_.push_back(whole);
@@ -91,8 +97,11 @@ class csv_chunk final : private tiled_text {
   cells read(std::size_t tile_index, std::size_t column) override {
     const tile& part = tiles_[tile_index];
     const std::span<cell> places(places_.data(), part.rows.size());
-    cells values{.text = part.segment->text.data(), .block_index = part.block_index, .places = places,
-                 .unescaped_text = part.shadow, .spelled = plan_->layout.styles[column].spelled};
+    cells values{.text = part.segment->text.data(),
+                 .block_index = part.block_index,
+                 .places = places,
+                 .unescaped_text = part.shadow,
+                 .spelled = plan_->layout.styles[column].spelled};
     std::fill_n(&places_[places.size()], cells::padding, cell{});
     if (part.rows.front() == csv_row_filter::empty_row) {
       std::ranges::fill(places, cell{});
@@ -133,8 +142,10 @@ class csv_chunk final : private tiled_text {
       const std::uint32_t quoted = text[places[row].begin] == dialect.quote ? 1 : 0;
       const cell inside{places[row].begin + quoted, places[row].end - quoted};
       places[row] = inside;
-      if (inside.size() < quoted) [[unlikely]] empty_texts_[empty_texts++] = row;
-      if (!may_have_escapes || quoted == 0 || find_escape(values[row], dialect) == std::string_view::npos) continue;
+      if (inside.size() < quoted) [[unlikely]]
+        empty_texts_[empty_texts++] = row;
+      if (!may_have_escapes || quoted == 0 || find_escape(values[row], dialect) == std::string_view::npos)
+        continue;
       char* const copy = part.shadow + inside.begin;
       const auto size = static_cast<std::uint32_t>(unescape(values[row], dialect, copy) - copy);
       unescaped_[unescaped++] = {row, size};
@@ -149,12 +160,14 @@ class csv_chunk final : private tiled_text {
     if (!misfits_.insert(&part.rows[row]).second) return;
     const auto width = static_cast<std::uint32_t>(plan_->columns->names->size());
     const std::string_view text = part.segment->between(part.rows[row], part.rows[row] + width);
-    filter_.rejects.push_back({part.segment->line_of(text), (*plan_->columns->names)[column], std::move(reason), std::string(text)});
+    filter_.rejects.push_back({part.segment->line_of(text), (*plan_->columns->names)[column],
+                               std::move(reason), std::string(text)});
   }
 
   void drop_misfits() {
     for (tile& each : tiles_) {
-      const auto dropped = std::ranges::remove_if(each.rows, [this](const std::uint32_t& row) { return misfits_.contains(&row); });
+      const auto dropped = std::ranges::remove_if(
+          each.rows, [this](const std::uint32_t& row) { return misfits_.contains(&row); });
       each.rows = {each.rows.begin(), dropped.begin()};
     }
     std::erase_if(tiles_, [](const tile& each) { return each.rows.empty(); });

@@ -21,9 +21,10 @@ struct csv_layout {
   bool header = true;
   std::size_t skipped_bytes = 0;  ///< Before the first row.
   std::uint64_t skipped_lines = 0;
-  bool has_comments = false;              ///< It starts with `#` lines, so a ragged one later is a comment too.
-  std::vector<csv_column_style> styles{};  ///< For each column; missing if the first row is longer than the sample.
-  std::string ragged_advice{};            ///< What to try, should a row have the wrong number of fields.
+  bool has_comments = false;  ///< It starts with `#` lines, so a ragged one later is a comment too.
+  std::vector<csv_column_style>
+      styles{};                 ///< For each column; missing if the first row is longer than the sample.
+  std::string ragged_advice{};  ///< What to try, should a row have the wrong number of fields.
 
   std::vector<std::string> notices{};
   bool wants_more = false;  ///< A longer sample may settle something.

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <streamload/format/format.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <streamload/core/isa.hpp>
+#include <streamload/format/format.hpp>
 
 namespace streamload {
 
@@ -14,7 +14,8 @@ namespace streamload {
 struct csv {
   std::optional<char> delimiter{};
   std::optional<char> quote{};   ///< `\0` for none.
-  std::optional<char> escape{};  ///< Before a quote, or itself, in a quoted field. `\0` for none. A quote can always be doubled.
+  std::optional<char> escape{};  ///< Before a quote, or itself, in a quoted field. `\0` for none. A quote can
+                                 ///< always be doubled.
   std::optional<bool> header{};  ///< Without one, the columns are `column_1`, `column_2` and so on.
   std::optional<std::uint64_t> skip_rows{};  ///< Lines to pass over at the start, in place of finding titles.
   std::optional<char> comment{};             ///< Rows that start with this are passed over.

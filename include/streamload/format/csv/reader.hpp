@@ -38,13 +38,15 @@ class csv_reader {
     if (!plan_.columns) return false;
     std::size_t bytes = 0;
     for (const csv_segment& each : segments_) bytes += each.text.size();
-    const std::size_t worthwhile = std::clamp(plan_.columns->knowledge.size() << 11, preferred_block_bytes / 2, 8 * preferred_block_bytes);
+    const std::size_t worthwhile = std::clamp(plan_.columns->knowledge.size() << 11,
+                                              preferred_block_bytes / 2, 8 * preferred_block_bytes);
     return bytes >= worthwhile || segments_.size() >= 64;
   }
 
   stream<batch> take_work() {
     this_run().progress->bytes_copied += splitter_.take_bytes_copied();
-    return plan_.columns ? convert(std::exchange(segments_, {}), plan_, std::exchange(blank_rows_, 0)) : stream<batch>();
+    return plan_.columns ? convert(std::exchange(segments_, {}), plan_, std::exchange(blank_rows_, 0))
+                         : stream<batch>();
   }
 
  private:
@@ -64,18 +66,21 @@ class csv_reader {
 
   void name_columns(const csv_segment& segment) {
     if (segment.width(0) > max_columns) {
-      throw error(error_kind::limit, fmt::format("the first row has {} fields; the limit is {} columns", segment.width(0), max_columns));
+      throw error(error_kind::limit, fmt::format("the first row has {} fields; the limit is {} columns",
+                                                 segment.width(0), max_columns));
     }
     std::vector<std::string> headings(segment.width(0));
     if (plan_.layout.header) {
-      if (const auto bad = find_malformation(segment, 0, plan_.layout.dialect, {})) throw error(error_kind::bad_data, bad->reason, {.line = bad->line});
+      if (const auto bad = find_malformation(segment, 0, plan_.layout.dialect, {}))
+        throw error(error_kind::bad_data, bad->reason, {.line = bad->line});
       headings = segment.values(0, plan_.layout.dialect);
     }
     plan_.layout.styles.resize(headings.size(), {context_->given_spelling()});
     plan_.columns = context_->columns_for_headings(std::move(headings));
   }
 
-  static stream<batch> convert(std::vector<csv_segment> segments, const csv_plan& plan, std::size_t blank_rows) {
+  static stream<batch> convert(std::vector<csv_segment> segments, const csv_plan& plan,
+                               std::size_t blank_rows) {
     co_yield [&] {
       csv_chunk chunk(std::move(segments), plan);
       batch rows = chunk.to_batch();

@@ -27,7 +27,8 @@ struct csv_plan {
   std::shared_ptr<const named_columns> columns{};
 
   [[nodiscard]] bool is_comment(std::string_view row, bool is_ragged) const {
-    return options.comment ? row.starts_with(*options.comment) : layout.has_comments && is_ragged && row.starts_with('#');
+    return options.comment ? row.starts_with(*options.comment)
+                           : layout.has_comments && is_ragged && row.starts_with('#');
   }
 };
 
@@ -36,13 +37,17 @@ inline std::string not_utf8_message(std::string_view text) {
 }
 
 /// What is wrong with a row's quotes or its bytes. `names` may be too few.
-inline std::optional<reject> find_malformation(const csv_segment& segment, std::size_t position, const csv_dialect& dialect,
+inline std::optional<reject> find_malformation(const csv_segment& segment, std::size_t position,
+                                               const csv_dialect& dialect,
                                                const std::vector<std::string>& names) {
   const std::string_view row = segment.row_text(position);
   if (segment.index.text_after_quote) {
     // The segment's index knows only of its first.
-    if (const auto at = csv_scanner(dialect).scan(segment.text.slice(segment.offset_of(row), row.size())).text_after_quote) {
-      const reject bad{segment.line_of(row.substr(*at)), "", text_after_quote_message(row, *at), std::string(row)};
+    if (const auto at = csv_scanner(dialect)
+                            .scan(segment.text.slice(segment.offset_of(row), row.size()))
+                            .text_after_quote) {
+      const reject bad{segment.line_of(row.substr(*at)), "", text_after_quote_message(row, *at),
+                       std::string(row)};
       if (row.find_first_of("\r\n") == row.npos) return bad;
       // Good rows may have been swallowed by the quotes, so it cannot be set aside as one.
       throw error(error_kind::bad_data, bad.reason, {.line = bad.line});
@@ -50,7 +55,9 @@ inline std::optional<reject> find_malformation(const csv_segment& segment, std::
   }
   for (std::size_t c = 0; segment.index.has_non_ascii && c < segment.width(position); ++c) {
     const std::string_view text = segment.field(position, c);
-    if (!simdjson::validate_utf8(text)) return reject{segment.line_of(text), c < names.size() ? names[c] : "", not_utf8_message(text), std::string(row)};
+    if (!simdjson::validate_utf8(text))
+      return reject{segment.line_of(text), c < names.size() ? names[c] : "", not_utf8_message(text),
+                    std::string(row)};
   }
   return std::nullopt;
 }
@@ -68,11 +75,14 @@ class csv_row_filter {
     const auto ends = segment.row_ends;
     const auto separators = segment.index.separators;
     const bool is_suspect = segment.index.text_after_quote || plan_->options.comment ||
-                            (segment.index.has_non_ascii && segment.rows() != 0 && !simdjson::validate_utf8(segment.between(ends.front(), ends.back())));
+                            (segment.index.has_non_ascii && segment.rows() != 0 &&
+                             !simdjson::validate_utf8(segment.between(ends.front(), ends.back())));
     const std::size_t width = width_;
-    const std::size_t longest_blank = width == 1 ? 0 : width + 1;  // With one column, an empty line is a NULL.
+    const std::size_t longest_blank =
+        width == 1 ? 0 : width + 1;  // With one column, an empty line is a NULL.
     for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
-      if (is_suspect || ends[i + 1] - ends[i] != width || separators[ends[i + 1]] - separators[ends[i]] <= longest_blank) [[unlikely]] {
+      if (is_suspect || ends[i + 1] - ends[i] != width ||
+          separators[ends[i + 1]] - separators[ends[i]] <= longest_blank) [[unlikely]] {
         if (const auto row = examine(segment, i)) *out++ = *row;
       } else {
         *out++ = ends[i];
@@ -98,7 +108,8 @@ class csv_row_filter {
     if (!bad && width == width_) return segment.row_ends[position];
     rejects.push_back(bad ? std::move(*bad)
                           : reject{segment.line_of(row), "",
-                                   fmt::format("expected {} fields but found {} in {}{}", width_, width, excerpt(row), plan_->layout.ragged_advice),
+                                   fmt::format("expected {} fields but found {} in {}{}", width_, width,
+                                               excerpt(row), plan_->layout.ragged_advice),
                                    std::string(row)});
     return std::nullopt;
   }

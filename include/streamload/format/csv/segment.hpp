@@ -30,13 +30,15 @@ inline std::uint64_t breaks_after_first_byte(std::string_view text) {
 inline std::size_t find_escape(std::string_view inside, const csv_dialect& dialect) {
   if (dialect.escape == '\0') return inside.find(dialect.quote);
   const auto is_special = [&](char c) { return c == dialect.quote || c == dialect.escape; };
-  const auto found = std::ranges::adjacent_find(inside, [&](char a, char b) { return is_special(a) && is_special(b); });
+  const auto found =
+      std::ranges::adjacent_find(inside, [&](char a, char b) { return is_special(a) && is_special(b); });
   return found == inside.end() ? inside.npos : static_cast<std::size_t>(found - inside.begin());
 }
 
 /// Writes the inside of a quoted field without its escapes, and gives the end of that.
 inline char* unescape(std::string_view inside, const csv_dialect& dialect, char* out) {
-  for (std::size_t at = find_escape(inside, dialect); at < inside.size() - 1 && at != inside.npos; at = find_escape(inside, dialect)) {
+  for (std::size_t at = find_escape(inside, dialect); at < inside.size() - 1 && at != inside.npos;
+       at = find_escape(inside, dialect)) {
     out = std::ranges::copy(inside.substr(0, at), out).out;
     *out++ = inside[at + 1];
     inside.remove_prefix(at + 2);
@@ -48,7 +50,8 @@ inline char* unescape(std::string_view inside, const csv_dialect& dialect, char*
 inline std::string field_value(std::string_view written, const csv_dialect& dialect) {
   std::string value(written);
   if (written.size() < 2 || written.front() != dialect.quote || dialect.quote == '\0') return value;
-  value.resize(static_cast<std::size_t>(unescape(written.substr(1, written.size() - 2), dialect, value.data()) - value.data()));
+  value.resize(static_cast<std::size_t>(
+      unescape(written.substr(1, written.size() - 2), dialect, value.data()) - value.data()));
   return value;
 }
 
@@ -70,8 +73,12 @@ struct csv_segment {
   }
 
   [[nodiscard]] std::size_t rows() const { return row_ends.size() - 1; }
-  [[nodiscard]] std::size_t width(std::size_t position) const { return row_ends[position + 1] - row_ends[position]; }
-  [[nodiscard]] std::string_view row_text(std::size_t position) const { return between(row_ends[position], row_ends[position + 1]); }
+  [[nodiscard]] std::size_t width(std::size_t position) const {
+    return row_ends[position + 1] - row_ends[position];
+  }
+  [[nodiscard]] std::string_view row_text(std::size_t position) const {
+    return between(row_ends[position], row_ends[position + 1]);
+  }
 
   /// As it is written, quotes and all.
   [[nodiscard]] std::string_view field(std::size_t position, std::size_t column) const {
@@ -124,8 +131,10 @@ struct csv_segment {
 /// Says what is wrong at `at` in `text`, where something follows a closing quote.
 inline std::string text_after_quote_message(std::string_view text, std::size_t at) {
   const std::size_t from = std::max(at, std::size_t{40}) - 40;
-  return fmt::format("text follows a closing quote in {}; a quote inside a quoted field must be doubled, or else see escape and quote",
-                     excerpt(text.substr(from, std::min(text.find_first_of("\r\n", at), at + 40) - from)));
+  return fmt::format(
+      "text follows a closing quote in {}; a quote inside a quoted field must be doubled, or else see escape "
+      "and quote",
+      excerpt(text.substr(from, std::min(text.find_first_of("\r\n", at), at + 40) - from)));
 }
 
 }  // namespace streamload::detail

@@ -24,12 +24,15 @@ struct csv_reading {
   std::size_t agreeing = 0;  ///< How many rows have it; none if the dialect is not plausible.
 
   /// `sample` starts with a line break.
-  csv_reading(std::string_view sample, csv_dialect candidate) : dialect(candidate), rows(csv_segment::of(sample, candidate)) {
+  csv_reading(std::string_view sample, csv_dialect candidate)
+      : dialect(candidate), rows(csv_segment::of(sample, candidate)) {
     std::map<std::size_t, std::size_t> counts;
     std::size_t judged = 0;
     std::size_t first_width = 0;
     for (std::size_t i = 0; i < std::min(rows.rows(), rows_to_judge); ++i) {
-      if (rows.is_blank(i) || (rows.row_text(i).starts_with('#') && rows.width(i) != rows.width(rows.rows() - 1))) continue;
+      if (rows.is_blank(i) ||
+          (rows.row_text(i).starts_with('#') && rows.width(i) != rows.width(rows.rows() - 1)))
+        continue;
       if (judged++ == 0) first_width = rows.width(i);
       if (rows.width(i) > 1) ++counts[rows.width(i)];
     }
@@ -63,15 +66,21 @@ inline csv_reading sniff_quoting(std::string_view sample, char delimiter, const 
   // A quote as the escape only means that quotes are doubled.
   const char given_escape = given.escape == usual_quote ? '\0' : given.escape.value_or('\0');
   csv_reading best(sample, {delimiter, usual_quote, given_escape, given.instructions});
-  const auto variant = [&](char quote, char escape) { return csv_reading(sample, {delimiter, quote, escape, given.instructions}); };
-  if (!given.escape && best.rows.index.has_quotes && sample.find(std::string{'\\', best.dialect.quote}) != sample.npos) {
+  const auto variant = [&](char quote, char escape) {
+    return csv_reading(sample, {delimiter, quote, escape, given.instructions});
+  };
+  if (!given.escape && best.rows.index.has_quotes &&
+      sample.find(std::string{'\\', best.dialect.quote}) != sample.npos) {
     csv_reading escaped = variant(best.dialect.quote, '\\');
-    if (!escaped.has_bad_quotes() && (best.has_bad_quotes() || escaped.agreeing > best.agreeing)) best = std::move(escaped);
+    if (!escaped.has_bad_quotes() && (best.has_bad_quotes() || escaped.agreeing > best.agreeing))
+      best = std::move(escaped);
   }
   if (given.quote) return best;
-  if (!best.rows.index.has_quotes && (sample.find(std::string{delimiter, '\''}) != sample.npos || sample.starts_with("\n'"))) {
+  if (!best.rows.index.has_quotes &&
+      (sample.find(std::string{delimiter, '\''}) != sample.npos || sample.starts_with("\n'"))) {
     csv_reading single = variant('\'', best.dialect.escape);
-    if (!single.has_bad_quotes() && (single.agreeing > best.agreeing || quotes_every_heading(single))) return single;
+    if (!single.has_bad_quotes() && (single.agreeing > best.agreeing || quotes_every_heading(single)))
+      return single;
   }
   // Most writers of tab-separated text quote nothing.
   if (delimiter == '\t' && best.has_bad_quotes()) return variant('\0', '\0');
@@ -84,7 +93,8 @@ inline csv_reading sniff_dialect(std::string_view sample, const csv& given) {
   csv_reading best = sniff_quoting(sample, ',', given);
   const auto merit = [&](const csv_reading& reading) {
     const bool is_doubtful = reading.dialect.delimiter == ',' && has_only_decimal_commas(sample);
-    return std::tuple(reading.agreeing * (reading.has_bad_quotes() ? 1 : 2), !is_doubtful, reading.dialect.delimiter == '\t', reading.width);
+    return std::tuple(reading.agreeing * (reading.has_bad_quotes() ? 1 : 2), !is_doubtful,
+                      reading.dialect.delimiter == '\t', reading.width);
   };
   for (const char delimiter : {'\t', ';', '|'}) {
     if (sample.find(delimiter) == sample.npos) continue;

@@ -32,9 +32,11 @@ class csv_header_sniffer {
     for (std::size_t i = first; i < std::min(rows_->rows(), first + max_title_rows); i = next_row(i + 1)) {
       const std::string_view text = rows_->row_text(i);
       if (text.starts_with('#') && (text.starts_with("# ") || rows_->width(i) != sample_->width)) continue;
-      const std::size_t needed = std::min(sample_->width, i == first ? 2 : std::max<std::size_t>(2, sample_->width / 2 + 1));
+      const std::size_t needed =
+          std::min(sample_->width, i == first ? 2 : std::max<std::size_t>(2, sample_->width / 2 + 1));
       const bool starts_empty = rows_->field(i, 0).empty();
-      if (sample_->width == 1 || (rows_->width(i) >= sample_->width && (starts_empty || filled(i) >= needed))) {
+      if (sample_->width == 1 ||
+          (rows_->width(i) >= sample_->width && (starts_empty || filled(i) >= needed))) {
         return i == first ? std::nullopt : std::optional(i);
       }
       if (kind_of(i, 0) == profile::numbers) break;  // That is data.
@@ -48,18 +50,23 @@ class csv_header_sniffer {
     bool are_phrases = sample_->width > 2;
     for (std::size_t i = next_row(0); i < position; i = next_row(i + 1)) {
       are_comments = are_comments && rows_->row_text(i).starts_with('#');
-      are_phrases = are_phrases && filled(i) == 1 && (rows_->width(i) > 1 || rows_->field(i, 0).find(' ') != std::string_view::npos);
+      are_phrases = are_phrases && filled(i) == 1 &&
+                    (rows_->width(i) > 1 || rows_->field(i, 0).find(' ') != std::string_view::npos);
     }
     const verdict found = judge(position);
-    return are_comments || found == verdict::header || (found != verdict::data && (are_phrases || rows_->is_blank(position - 1)));
+    return are_comments || found == verdict::header ||
+           (found != verdict::data && (are_phrases || rows_->is_blank(position - 1)));
   }
 
   /// A heading is a text above values that are not.
   [[nodiscard]] verdict judge(std::size_t position) const {
     std::size_t own_values = 0;
-    for (std::size_t c = 0; c < rows_->width(position); ++c) own_values += is_typed(kind_of(position, c)) ? 1U : 0U;
-    if (next_row(position + 1) == rows_->rows()) return own_values == 0 ? verdict::cannot_tell : verdict::data;
-    if (own_values != 0 && is_run_of_years(position) && !is_run_of_years(next_row(position + 1))) return verdict::header;
+    for (std::size_t c = 0; c < rows_->width(position); ++c)
+      own_values += is_typed(kind_of(position, c)) ? 1U : 0U;
+    if (next_row(position + 1) == rows_->rows())
+      return own_values == 0 ? verdict::cannot_tell : verdict::data;
+    if (own_values != 0 && is_run_of_years(position) && !is_run_of_years(next_row(position + 1)))
+      return verdict::header;
 
     std::size_t headings = 0;
     std::size_t values = 0;
@@ -84,7 +91,8 @@ class csv_header_sniffer {
 
   [[nodiscard]] std::size_t filled(std::size_t position) const {
     std::size_t count = 0;
-    for (std::size_t c = 0; c < rows_->width(position); ++c) count += trimmed(rows_->field(position, c)).empty() ? 0U : 1U;
+    for (std::size_t c = 0; c < rows_->width(position); ++c)
+      count += trimmed(rows_->field(position, c)).empty() ? 0U : 1U;
     return count;
   }
 
@@ -93,18 +101,25 @@ class csv_header_sniffer {
     const std::string text = value(position, column);
     if (text.empty()) return 0;
     if (std::ranges::none_of(text, is_digit)) {
-      return equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false") ? profile::boolean : profile::text;
+      return equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false") ? profile::boolean
+                                                                                     : profile::text;
     }
-    if (read_number(text) || respell_number(text, {'.', true, true}) || respell_number(text, {',', true, true})) return profile::numbers;
-    const auto is_date = [&](date_order order) { return respell_moment(text, {.dates = order, .short_years = true}).has_value(); };
-    return is_date(date_order::dmy) || is_date(date_order::mdy) || respell_time(text) ? profile::moments : profile::text;
+    if (read_number(text) || respell_number(text, {'.', true, true}) ||
+        respell_number(text, {',', true, true}))
+      return profile::numbers;
+    const auto is_date = [&](date_order order) {
+      return respell_moment(text, {.dates = order, .short_years = true}).has_value();
+    };
+    return is_date(date_order::dmy) || is_date(date_order::mdy) || respell_time(text) ? profile::moments
+                                                                                      : profile::text;
   }
 
   // The kind that most values below a field have. It stops as soon as that is plain.
   [[nodiscard]] unsigned kind_below(std::size_t position, std::size_t column) const {
     unsigned leader = 0;
     int lead = 0;
-    for (std::size_t i = position + 1; i < std::min(rows_->rows(), position + rows_to_compare) && lead < 3; ++i) {
+    for (std::size_t i = position + 1; i < std::min(rows_->rows(), position + rows_to_compare) && lead < 3;
+         ++i) {
       const unsigned kind = rows_->width(i) == rows_->width(position) ? kind_of(i, column) : 0;
       if (kind == 0) continue;
       if (lead == 0) leader = kind;
@@ -122,7 +137,8 @@ class csv_header_sniffer {
       if (years.back() < 1800 || years.back() > 2200) return false;
     }
     return years.size() >= 2 && years.size() < rows_->width(position) &&
-           std::ranges::adjacent_find(years, [&](int a, int b) { return a == b || b - a != years[1] - years[0]; }) == years.end();
+           std::ranges::adjacent_find(
+               years, [&](int a, int b) { return a == b || b - a != years[1] - years[0]; }) == years.end();
   }
 
   const csv_reading* sample_;

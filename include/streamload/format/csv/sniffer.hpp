@@ -39,7 +39,8 @@ class csv_sniffer {
 
     const csv_header_sniffer headers(sample);
     std::size_t first = given_.skip_rows ? headers.next_row(0) : skip_titles(sample, headers);
-    while (first < sample.rows.rows() && given_.comment && sample.rows.row_text(first).starts_with(*given_.comment)) {
+    while (first < sample.rows.rows() && given_.comment &&
+           sample.rows.row_text(first).starts_with(*given_.comment)) {
       first = headers.next_row(first + 1);
     }
     layout_.header = given_.header.value_or(true);
@@ -79,11 +80,13 @@ class csv_sniffer {
     const std::string_view row = sample.rows.row_text(*table);
     const std::uint64_t lines = layout_.skipped_lines + sample.rows.line_of(row) - 1;
     if (!headers.are_titles_evident(*table)) {
-      layout_.ragged_advice = fmt::format("; if the file starts with a title, set skip_rows={}, and otherwise see delimiter", lines);
+      layout_.ragged_advice = fmt::format(
+          "; if the file starts with a title, set skip_rows={}, and otherwise see delimiter", lines);
       return first;
     }
     layout_.notices.push_back(fmt::format("passed over {} before the table, from {}; skip_rows sets how many",
-                                          lines == 1 ? "1 line" : fmt::format("{} lines", lines), excerpt(sample.rows.row_text(first), 60)));
+                                          lines == 1 ? "1 line" : fmt::format("{} lines", lines),
+                                          excerpt(sample.rows.row_text(first), 60)));
     layout_.has_comments = sample.rows.row_text(first).starts_with('#');
     layout_.skipped_bytes += sample.rows.offset_of(row) - 1;
     layout_.skipped_lines = lines;
@@ -93,8 +96,12 @@ class csv_sniffer {
   void judge_header(csv_header_sniffer::verdict found) {
     using enum csv_header_sniffer::verdict;
     layout_.header = found != data;
-    if (found == cannot_tell) layout_.notices.emplace_back("took the first row for a header, though types cannot tell; header=false loads it");
-    if (found == data) layout_.notices.emplace_back("took the first row for data, as it looks like the others; header=true makes it the names");
+    if (found == cannot_tell)
+      layout_.notices.emplace_back(
+          "took the first row for a header, though types cannot tell; header=false loads it");
+    if (found == data)
+      layout_.notices.emplace_back(
+          "took the first row for data, as it looks like the others; header=true makes it the names");
   }
 
   void survey_spellings(const csv_reading& sample, std::size_t first, bool is_whole) {
@@ -109,10 +116,12 @@ class csv_sniffer {
         if (text.size() >= 2 && text.front() == sample.dialect.quote) text = text.substr(1, text.size() - 2);
         survey.add(text);
       }
-      layout_.styles.push_back({survey.found(), survey.remaining_doubt() == spelling_survey::doubt::decimal_separator});
+      layout_.styles.push_back(
+          {survey.found(), survey.remaining_doubt() == spelling_survey::doubt::decimal_separator});
       if (survey.remaining_doubt() != spelling_survey::doubt::none) {
         layout_.wants_more |= !is_whole;
-        note_doubt(survey, layout_.header ? field_value(rows.field(first, c), sample.dialect) : fmt::format("column_{}", c + 1));
+        note_doubt(survey, layout_.header ? field_value(rows.field(first, c), sample.dialect)
+                                          : fmt::format("column_{}", c + 1));
       } else if (survey.is_open()) {
         unsettled.push_back(c);
       }
@@ -122,15 +131,17 @@ class csv_sniffer {
     if (std::ranges::none_of(layout_.styles, has_commas)) return;
     for (const std::size_t c : unsettled) layout_.styles[c].spelled.point = ',';
     if (sample.dialect.delimiter == ',' && !point_is_given_) {
-      layout_.notices.emplace_back("read decimal commas; decimal_separator=. or columns keeps such values as text");
+      layout_.notices.emplace_back(
+          "read decimal commas; decimal_separator=. or columns keeps such values as text");
     }
   }
 
   void note_doubt(const spelling_survey& survey, const std::string& heading) {
     const bool is_date = survey.remaining_doubt() == spelling_survey::doubt::date_format;
-    layout_.notices.push_back(fmt::format("{} can be read two ways, so column {} stays as it is written unless {}",
-                                          excerpt(survey.example()), excerpt(heading),
-                                          is_date ? "date_format says which, as in %d/%m/%Y" : "decimal_separator says which"));
+    layout_.notices.push_back(
+        fmt::format("{} can be read two ways, so column {} stays as it is written unless {}",
+                    excerpt(survey.example()), excerpt(heading),
+                    is_date ? "date_format says which, as in %d/%m/%Y" : "decimal_separator says which"));
   }
 
   csv given_;

@@ -23,7 +23,11 @@ namespace streamload::detail {
 class csv_splitter {
  public:
   csv_splitter(csv_dialect dialect, std::size_t max_record_bytes, std::uint64_t first_line)
-      : dialect_(dialect), max_record_bytes_(max_record_bytes), scanner_(dialect), line_(first_line), tail_line_(first_line) {}
+      : dialect_(dialect),
+        max_record_bytes_(max_record_bytes),
+        scanner_(dialect),
+        line_(first_line),
+        tail_line_(first_line) {}
 
   /// Adds the segments that `text` completes. It is not empty, nor longer than a record may be.
   void feed(block text, std::vector<csv_segment>& segments) {
@@ -84,17 +88,22 @@ class csv_splitter {
     const csv_segment rest = scan_tail();
     const std::string_view text = rest.text.view();
     if (const auto at = rest.index.text_after_quote) {
-      return {error_kind::bad_data, text_after_quote_message(text.substr(1), *at - 1), {.line = rest.line_of(text.substr(*at))}};
+      return {error_kind::bad_data,
+              text_after_quote_message(text.substr(1), *at - 1),
+              {.line = rest.line_of(text.substr(*at))}};
     }
-    const std::string_view field = text.substr(rest.after(static_cast<std::uint32_t>(rest.index.separators.size() - 1)));
-    return {error_kind::bad_data, fmt::format("the quote that opens {} is not closed {}; if it is only text, set quote=none", excerpt(field, 60), when),
+    const std::string_view field =
+        text.substr(rest.after(static_cast<std::uint32_t>(rest.index.separators.size() - 1)));
+    return {error_kind::bad_data,
+            fmt::format("the quote that opens {} is not closed {}; if it is only text, set quote=none",
+                        excerpt(field, 60), when),
             {.line = rest.line_of(field)}};
   }
 
   csv_dialect dialect_;
   std::size_t max_record_bytes_;
   csv_scanner scanner_;
-  std::uint64_t line_;  // At the end of what has been fed.
+  std::uint64_t line_;       // At the end of what has been fed.
   std::string tail_ = "\n";  // What is in no segment yet, from the line break before it.
   std::uint64_t tail_line_;
   std::size_t bytes_copied_ = 0;

@@ -27,10 +27,12 @@ class json_chunk {
     for (const json_segment& segment : segments_) {
       // Pages of the shadow that nothing is written to cost nothing.
       buffer shadow(segment.text.size());
-      memory_.push_back({segment.text.data(), shadow.data(), segment.text.view().find('\\') != std::string_view::npos});
+      memory_.push_back(
+          {segment.text.data(), shadow.data(), segment.text.view().find('\\') != std::string_view::npos});
       blocks.push_back(segment.text);
       blocks.push_back(std::move(shadow).freeze(segment.text.size()));
-      for (const cell place : segment.records) records_.push_back({static_cast<std::uint32_t>(memory_.size() - 1), place});
+      for (const cell place : segment.records)
+        records_.push_back({static_cast<std::uint32_t>(memory_.size() - 1), place});
     }
     blocks_ = std::make_shared<const std::vector<block>>(std::move(blocks));
   }
@@ -69,7 +71,8 @@ class json_chunk {
     for (std::size_t index = next_; index < end; ++index) {
       if (!is_first_try && rejects.contains(index)) continue;
       std::string reason = walker_.walk(memory_[records_[index].segment], records_[index].place);
-      if (!reason.empty() && split_line(index, end)) reason = walker_.walk(memory_[records_[index].segment], records_[index].place);
+      if (!reason.empty() && split_line(index, end))
+        reason = walker_.walk(memory_[records_[index].segment], records_[index].place);
       if (reason.empty()) {
         table.add(walker_.leaves(), 2 * records_[index].segment, index);
         if (is_first_try && table.is_full()) return index + 1;
@@ -86,7 +89,8 @@ class json_chunk {
     const record whole = records_[index];
     std::vector<record> parts;
     for (std::string_view rest = text_of(whole); !rest.empty();) {
-      const std::size_t size = rest.front() == '{' ? json_value_scanner('{', instructions_).scan(rest) : rest.npos;
+      const std::size_t size =
+          rest.front() == '{' ? json_value_scanner('{', instructions_).scan(rest) : rest.npos;
       if (size == rest.npos) return false;
       const auto begin = static_cast<std::uint32_t>(rest.data() - segments_[whole.segment].text.data());
       parts.push_back({whole.segment, {begin, begin + static_cast<std::uint32_t>(size)}});
@@ -94,7 +98,8 @@ class json_chunk {
     }
     if (parts.size() == 1) return false;
     records_[index] = parts.front();
-    records_.insert(records_.begin() + static_cast<std::ptrdiff_t>(index) + 1, parts.begin() + 1, parts.end());
+    records_.insert(records_.begin() + static_cast<std::ptrdiff_t>(index) + 1, parts.begin() + 1,
+                    parts.end());
     end += parts.size() - 1;
     return true;
   }
@@ -112,9 +117,11 @@ class json_chunk {
     for (std::size_t c = 0; c < names.size(); ++c) {
       if (columns->knowledge[c]->declared() == data_type{type_id::json}) table.keep_as_json(c);
     }
-    if (auto made = infer_columns(table, columns->knowledge, instructions_)) return batch(columns->names, std::move(*made));
+    if (auto made = infer_columns(table, columns->knowledge, instructions_))
+      return batch(columns->names, std::move(*made));
     for (json_table::misfit& each : table.misfits) {
-      rejects.try_emplace(each.record, reject{0, (*columns->names)[each.column], std::move(each.reason), std::string(text_of(records_[each.record]))});
+      rejects.try_emplace(each.record, reject{0, (*columns->names)[each.column], std::move(each.reason),
+                                              std::string(text_of(records_[each.record]))});
     }
     return std::nullopt;
   }
@@ -124,7 +131,8 @@ class json_chunk {
     json_segment& segment = segments_[each.segment];
     if (std::exchange(counted_.segment, each.segment) != each.segment) counted_.place = {};
     const char* const text = segment.text.data();
-    segment.first_line += static_cast<std::uint64_t>(std::count(text + counted_.place.begin, text + each.place.begin, '\n'));
+    segment.first_line +=
+        static_cast<std::uint64_t>(std::count(text + counted_.place.begin, text + each.place.begin, '\n'));
     counted_ = each;
     return segment.first_line;
   }

@@ -36,8 +36,10 @@ namespace detail {
 class json_reader {
  public:
   json_reader(const json& options, bool by_lines, object_context& context)
-      : options_(&options), context_(&context),
-        splitter_({by_lines, options.record_path}, context.options().max_record_bytes, options.instructions) {}
+      : options_(&options),
+        context_(&context),
+        splitter_({by_lines, options.record_path}, context.options().max_record_bytes, options.instructions) {
+  }
 
   void feed(const block& text) { splitter_.feed(text, segments_); }
   void finish() { splitter_.finish(segments_); }
@@ -55,7 +57,8 @@ class json_reader {
 
  private:
   stream<batch> convert(std::vector<json_segment> segments) const {
-    json_chunk chunk(std::move(segments), options_->nested == nested::flatten, options_->instructions, *context_);
+    json_chunk chunk(std::move(segments), options_->nested == nested::flatten, options_->instructions,
+                     *context_);
     while (!chunk.is_done()) co_yield chunk.next_batch();
   }
 
@@ -81,11 +84,13 @@ inline stream<batch> json::read(body input, object_context& context) const {
   stream<block> text = co_await as_utf8(std::move(input.blocks), context.options().encoding);
   lookahead ahead(std::move(text));
   const std::string_view sample = co_await ahead.peek(sample_size);
-  const bool by_lines = record_path.empty() && detail::looks_like_json_lines(sample, sample.size() < sample_size, instructions);
+  const bool by_lines =
+      record_path.empty() && detail::looks_like_json_lines(sample, sample.size() < sample_size, instructions);
   context.describe(by_lines ? "JSON lines" : "JSON");
 
   detail::json_reader reader(*this, by_lines, context);
-  stream<batch> batches = detail::read_in_parallel(std::move(ahead).from(), reader, context.options().max_record_bytes);
+  stream<batch> batches =
+      detail::read_in_parallel(std::move(ahead).from(), reader, context.options().max_record_bytes);
   std::size_t count = 0;
   std::string wrapped;
   for (;;) {
@@ -96,7 +101,8 @@ inline stream<batch> json::read(body input, object_context& context) const {
     co_yield std::move(*rows);
   }
   if (count == 1 && !wrapped.empty() && record_path.empty()) {
-    context.notify("this is one row, with an array of objects in " + excerpt(wrapped) + "; record_path, set to its key, loads those as rows");
+    context.notify("this is one row, with an array of objects in " + excerpt(wrapped) +
+                   "; record_path, set to its key, loads those as rows");
   }
 }
 

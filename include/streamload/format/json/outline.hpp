@@ -25,7 +25,8 @@ class json_outline {
 
   explicit json_outline(std::string_view record_path) {
     while (!record_path.empty()) {
-      record_path.remove_prefix(std::min(path_.emplace_back(record_path.substr(0, record_path.find('.'))).size() + 1, record_path.size()));
+      record_path.remove_prefix(std::min(
+          path_.emplace_back(record_path.substr(0, record_path.find('.'))).size() + 1, record_path.size()));
     }
   }
 
@@ -33,8 +34,10 @@ class json_outline {
   token next(char c) {
     switch (state_) {
       case state::top:
-        if (c == (path_.empty() ? '[' : '{')) return path_.empty() ? go(state::first_element) : open_wrapper();
-        return path_.empty() ? value(c, token::record, state::top) : throw unexpected(c, "the object that holds record_path");
+        if (c == (path_.empty() ? '[' : '{'))
+          return path_.empty() ? go(state::first_element) : open_wrapper();
+        return path_.empty() ? value(c, token::record, state::top)
+                             : throw unexpected(c, "the object that holds record_path");
       case state::first_element:
         if (c == ']') return go(depth_ == 0 ? state::top : state::after_member);
         [[fallthrough]];
@@ -64,10 +67,21 @@ class json_outline {
   [[nodiscard]] bool may_end() const { return state_ == state::top; }
 
  private:
-  enum class state : std::uint8_t { top, first_element, element, after_element, first_key, key, colon, member, after_member };
+  enum class state : std::uint8_t {
+    top,
+    first_element,
+    element,
+    after_element,
+    first_key,
+    key,
+    colon,
+    member,
+    after_member
+  };
 
   static error unexpected(char c, std::string_view wanted) {
-    return {error_kind::bad_data, fmt::format("this is not valid JSON: {} is where {} should be", excerpt({&c, 1}), wanted)};
+    return {error_kind::bad_data,
+            fmt::format("this is not valid JSON: {} is where {} should be", excerpt({&c, 1}), wanted)};
   }
 
   token go(state next) {
@@ -97,7 +111,8 @@ class json_outline {
   token close_wrapper() {
     if (--depth_ != 0) return go(state::after_member);
     if (!std::exchange(has_found_path_, false)) {
-      throw error(error_kind::bad_data, fmt::format("nothing is at record_path; the keys here include {}", fmt::join(keys_, ", ")));
+      throw error(error_kind::bad_data,
+                  fmt::format("nothing is at record_path; the keys here include {}", fmt::join(keys_, ", ")));
     }
     keys_.clear();
     return go(state::top);

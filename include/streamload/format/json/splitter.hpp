@@ -56,7 +56,10 @@ class json_splitter {
   };
 
   json_splitter(shape how, std::size_t max_record_bytes, isa instructions)
-      : by_lines_(how.by_lines), max_record_bytes_(max_record_bytes), instructions_(instructions), outline_(how.record_path) {}
+      : by_lines_(how.by_lines),
+        max_record_bytes_(max_record_bytes),
+        instructions_(instructions),
+        outline_(how.record_path) {}
 
   /// Adds the records that `text`, which is no longer than a record may be, completes.
   void feed(const block& text, std::vector<json_segment>& segments) {
@@ -66,7 +69,8 @@ class json_splitter {
       while (!rest.empty()) by_lines_ ? take_line(rest, own, segments) : take_token(rest, own, segments);
     } catch (const error& failure) {
       if (!own.records.empty()) segments.push_back(std::move(own));
-      throw error(failure.kind(), failure.cause(), {.line = failure.kind() == error_kind::limit ? tail_line_ : line_});
+      throw error(failure.kind(), failure.cause(),
+                  {.line = failure.kind() == error_kind::limit ? tail_line_ : line_});
     }
     if (!own.records.empty()) segments.push_back(std::move(own));
   }
@@ -74,7 +78,9 @@ class json_splitter {
   /// Adds the last record, if nothing marks its end.
   void finish(std::vector<json_segment>& segments) {
     if (!by_lines_ && (!outline_.may_end() || (value_ && !value_->is_literal()))) {
-      throw error(error_kind::bad_data, "the JSON is cut short: what starts here, or an array around it, is never closed", {.line = tail_line_});
+      throw error(error_kind::bad_data,
+                  "the JSON is cut short: what starts here, or an array around it, is never closed",
+                  {.line = tail_line_});
     }
     add_tail(segments);
   }
@@ -115,7 +121,8 @@ class json_splitter {
   }
 
   // Takes the end of a record, or with `npos` all that there is of one.
-  void take_record(std::string_view& rest, std::size_t size, json_segment& own, std::vector<json_segment>& segments) {
+  void take_record(std::string_view& rest, std::size_t size, json_segment& own,
+                   std::vector<json_segment>& segments) {
     const std::string_view part = rest.substr(0, size);
     rest.remove_prefix(part.size());
     if (size != rest.npos && tail_.empty()) return add(own, part);
@@ -138,8 +145,10 @@ class json_splitter {
 
   void extend_tail(std::string_view more) {
     if (tail_.size() + more.size() > max_record_bytes_) {
-      throw error(error_kind::limit, fmt::format("this record is longer than max_record_bytes ({}); if it wraps an array "
-                                                 "of records, set record_path", max_record_bytes_));
+      throw error(error_kind::limit,
+                  fmt::format("this record is longer than max_record_bytes ({}); if it wraps an array "
+                              "of records, set record_path",
+                              max_record_bytes_));
     }
     tail_ += more;
   }

@@ -41,7 +41,8 @@ class json_table final : public tiled_text {
     const auto row = static_cast<std::uint32_t>(last.rows++);
     records_.push_back(record);
     for (const json_leaf& leaf : leaves) {
-      if (leaf.key->column == json_key::no_column) [[unlikely]] add_column(*leaf.key);
+      if (leaf.key->column == json_key::no_column) [[unlikely]]
+        add_column(*leaf.key);
       if (leaf.what == json_leaf::null) continue;
       tile_column& part = last.columns[leaf.key->column];
       part.places[row] = leaf.place;
@@ -55,7 +56,10 @@ class json_table final : public tiled_text {
   }
 
   /// Keys that few records have would otherwise make memory grow with their product.
-  [[nodiscard]] bool is_full() const { return tiles_.size() * columns_.size() * cells::max_rows >= std::size_t{1} << 20 && tiles_.back().rows == cells::max_rows; }
+  [[nodiscard]] bool is_full() const {
+    return tiles_.size() * columns_.size() * cells::max_rows >= std::size_t{1} << 20 &&
+           tiles_.back().rows == cells::max_rows;
+  }
 
   [[nodiscard]] std::vector<std::string> names() const {
     std::vector<std::string> all(columns_.size());
@@ -82,8 +86,14 @@ class json_table final : public tiled_text {
     tile& part = tiles_[tile_index];
     const tile_column& values = column < part.columns.size() ? part.columns[column] : nothing_;
     const json_column& whole = columns_[column];
-    cells found{(*blocks_)[part.block_index].data(), part.block_index, std::span(values.places).first(part.rows), values.empty_texts,
-                values.unescaped, (*blocks_)[part.block_index + 1].data(), spelled_, whole.keeps_quotes || whole.kinds == json_leaf::nested};
+    cells found{(*blocks_)[part.block_index].data(),
+                part.block_index,
+                std::span(values.places).first(part.rows),
+                values.empty_texts,
+                values.unescaped,
+                (*blocks_)[part.block_index + 1].data(),
+                spelled_,
+                whole.keeps_quotes || whole.kinds == json_leaf::nested};
     // What the options say about decimal commas is for strings alone.
     if (whole.kinds != json_leaf::string) found.spelled = {};
     return whole.keeps_quotes ? with_quotes(found) : found;
@@ -117,14 +127,17 @@ class json_table final : public tiled_text {
   };
 
   void add_column(json_key& key) {
-    if (columns_.size() == max_columns) throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
+    if (columns_.size() == max_columns)
+      throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
     key.column = static_cast<std::uint32_t>(columns_.size());
     columns_.push_back({&key});
     tiles_.back().columns.emplace_back();
   }
 
   cells with_quotes(cells values) {
-    const auto is_string = [&](std::size_t row) { return values.places[row].begin != 0 && values.text[values.places[row].begin - 1] == '"'; };
+    const auto is_string = [&](std::size_t row) {
+      return values.places[row].begin != 0 && values.text[values.places[row].begin - 1] == '"';
+    };
     scratch_ = {};
     for (std::size_t row = 0; row < values.size(); ++row) {
       const std::uint32_t quote = is_string(row) ? 1 : 0;

@@ -35,7 +35,8 @@ class json_value_scanner {
       const char* const bytes = text.data() + offset;
       const auto last_bit = static_cast<unsigned>(std::min<std::size_t>(text.size() - offset, 64) - 1);
       const std::uint64_t valid = ~0ULL >> (63 - last_bit);
-      const std::uint64_t escaped = simd::escaped_bytes(Simd::equal(bytes, '\\') & valid, last_bit, escaping_);
+      const std::uint64_t escaped =
+          simd::escaped_bytes(Simd::equal(bytes, '\\') & valid, last_bit, escaping_);
       const std::uint64_t quotes = Simd::equal(bytes, '"') & valid & ~escaped;
       const std::uint64_t inside = Simd::prefix_xor(quotes) ^ (0 - in_string_);
       in_string_ = (inside >> last_bit) & 1;
@@ -44,7 +45,8 @@ class json_value_scanner {
 
       // A value that is a string has the depth zero throughout.
       const bool is_string = depth_ == 0 && (opening & 1) == 0;
-      for (std::uint64_t marks = is_string ? quotes & ~inside : opening | closing; marks != 0; marks &= marks - 1) {
+      for (std::uint64_t marks = is_string ? quotes & ~inside : opening | closing; marks != 0;
+           marks &= marks - 1) {
         const int bit = std::countr_zero(marks);
         if (!is_string) depth_ += ((opening >> bit) & 1) != 0 ? 1 : -1;
         if (depth_ == 0) return offset + static_cast<std::size_t>(bit) + 1;

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <algorithm>
 #include <new>
-#include <utility>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -74,16 +74,22 @@ class json_walker {
     leaves_.clear();
     reason_.clear();
     if (in.text[record.begin] != '{') return "a record must be a JSON object";
-    if (record.size() > parser_.capacity() && parser_.allocate(2 * std::size_t{record.size()}, max_json_depth + 8) != simdjson::SUCCESS) throw std::bad_alloc();
+    if (record.size() > parser_.capacity() &&
+        parser_.allocate(2 * std::size_t{record.size()}, max_json_depth + 8) != simdjson::SUCCESS)
+      throw std::bad_alloc();
 
     simdjson::ondemand::object fields;
-    status failure = parser_.iterate(in.text + record.begin, record.size(), record.size() + block::padding).get(document_);
+    status failure =
+        parser_.iterate(in.text + record.begin, record.size(), record.size() + block::padding).get(document_);
     if (!failure) failure = document_.get_object().get(fields);
     if (!failure) failure = walk_object(fields, keys_.root(), 1);
-    if (!failure && document_.current_location().error() == simdjson::SUCCESS) failure = simdjson::TRAILING_CONTENT;
+    if (!failure && document_.current_location().error() == simdjson::SUCCESS)
+      failure = simdjson::TRAILING_CONTENT;
     if (!failure || !reason_.empty()) return reason_;
-    if (failure == simdjson::UTF8_ERROR) return "it is not UTF-8; name the file's encoding, as in #encoding=cp1252";
-    if (failure == simdjson::DEPTH_ERROR) return fmt::format("it is nested more than {} deep", max_json_depth);
+    if (failure == simdjson::UTF8_ERROR)
+      return "it is not UTF-8; name the file's encoding, as in #encoding=cp1252";
+    if (failure == simdjson::DEPTH_ERROR)
+      return fmt::format("it is nested more than {} deep", max_json_depth);
     return "it is not valid JSON";
   }
 
@@ -108,7 +114,8 @@ class json_walker {
         if (const status failure = look_up(member, parent, *expected)) return failure;
       }
       json_key& key = **expected;
-      if (std::exchange(key.last_record, record_) == record_) [[unlikely]] return refuse("it has the key " + excerpt(key.name) + " twice");
+      if (std::exchange(key.last_record, record_) == record_) [[unlikely]]
+        return refuse("it has the key " + excerpt(key.name) + " twice");
       if (const status failure = walk_member(member.value(), key, depth)) return failure;
       expected = &key.next;
     }
@@ -169,7 +176,9 @@ class json_walker {
     return what == json_leaf::boolean || is_json_number(token) ? simdjson::SUCCESS : refuse_literal(token);
   }
 
-  [[gnu::noinline]] status refuse_literal(std::string_view token) { return refuse(excerpt(token, 40) + " is not a JSON value"); }
+  [[gnu::noinline]] status refuse_literal(std::string_view token) {
+    return refuse(excerpt(token, 40) + " is not a JSON value");
+  }
 
   // Keeps it without its spaces, so that pretty-printing makes no difference.
   status read_nested(value member, std::size_t depth, json_leaf& leaf) {
@@ -190,7 +199,8 @@ class json_walker {
   status check(value member, std::size_t depth) {
     const std::string_view token = token_of(member);
     json_leaf::kind ignored{};
-    if (token.front() == '"') return in_.has_backslash ? member.get_string().error() : member.get_raw_json_string().error();
+    if (token.front() == '"')
+      return in_.has_backslash ? member.get_string().error() : member.get_raw_json_string().error();
     if (token.front() != '{' && token.front() != '[') return read_literal(token, ignored);
     if (depth > max_json_depth) return simdjson::DEPTH_ERROR;
     return token.front() == '{' ? check_object(member, depth) : check_array(member, depth);

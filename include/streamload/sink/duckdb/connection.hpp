@@ -19,7 +19,6 @@ class duckdb_connection {
   using row = std::vector<std::string>;
 
   explicit duckdb_connection(const std::filesystem::path& file) : file_(std::filesystem::absolute(file)) {
-    
     duckdb_handle config(api_->destroy_config);
     api_->create_config(config.out());
     // Loading a file must not make DuckDB download anything.
@@ -34,7 +33,9 @@ class duckdb_connection {
     }
     if (api_->connect(database_.get(), connection_.out()) != 0) throw failure("cannot connect");
     // DuckDB opens an existing `x.csv` as a view in memory, where all that is loaded would be lost.
-    if (select("SELECT 'file' FROM duckdb_databases() WHERE database_name = current_database() AND path IS NOT NULL").empty()) {
+    if (select("SELECT 'file' FROM duckdb_databases() WHERE database_name = current_database() AND path IS "
+               "NOT NULL")
+            .empty()) {
       throw failure("this file is not a database");
     }
   }

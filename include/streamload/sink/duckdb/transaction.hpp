@@ -119,7 +119,7 @@ class duckdb_transaction {
   }
 
   std::size_t threads_;
-  
+
   std::unique_ptr<duckdb_connection> connection_;
   std::unique_ptr<duckdb_scan> scan_;
   std::string catalog_;
