@@ -61,10 +61,11 @@ struct schema_only_table {
 
 /// Reads all of a source just as a load does, so the types are certain, and stores nothing.
 inline task<discovery> discover(reading_options options) {
-  auto [from, stages] = open_for_reading(std::move(options));
+  auto opened = open_for_reading(std::move(options));
+  const source& from = opened.first;
   discovery found;
   const detail::schema_only_table table{&found.columns};
-  found.read = co_await load(list(from.store, from.pattern), std::move(stages), table);
+  found.read = co_await load(list(from.store, from.pattern), std::move(opened.second), table);
   co_return found;
 }
 
