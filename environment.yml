@@ -31,6 +31,7 @@ dependencies:
   - minio-server
   - s5cmd=2
   - curl=8
+  - nodejs=22
   - duckdb-cli=1.5.1
   # Linters
   - clang-tools=22
