@@ -12,6 +12,7 @@ target_compile_options(streamload INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wn
 target_link_libraries(streamload INTERFACE
   FastFloat::fast_float
   fmt::fmt
+  Iconv::Iconv
   OpenSSL::SSL
   pugixml::pugixml
   simdjson::simdjson

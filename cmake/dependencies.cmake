@@ -2,6 +2,7 @@
 
 find_package(FastFloat CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
