@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -41,6 +42,7 @@ class csv_chunk final : private tiled_text {
         blocks.push_back(std::move(space).freeze(segment.text.size()));
       }
       add_tiles(whole);
+      if (filter_.failure) break;
     }
     blocks_ = std::make_shared<const std::vector<block>>(std::move(blocks));
   }
@@ -59,6 +61,9 @@ class csv_chunk final : private tiled_text {
     made.blank_rows = filter_.blank_rows;
     return made;
   }
+
+  /// What ended the batch early. It comes second, as one of the batch's own bad rows may be the first error.
+  [[nodiscard]] const std::optional<error>& failure() const noexcept { return filter_.failure; }
 
   [[nodiscard]] std::size_t bytes_copied() const noexcept { return bytes_copied_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -71,8 +72,9 @@ class csv_reader {
     }
     std::vector<std::string> headings(segment.width(0));
     if (plan_.layout.header) {
-      if (const auto bad = find_malformation(segment, 0, plan_.layout.dialect, {}))
-        throw error(error_kind::bad_data, bad->reason, {.line = bad->line});
+      auto bad = find_bad_quote(segment, 0, plan_.layout.dialect);
+      if (!bad) bad = find_bad_bytes(segment, 0, {});
+      if (bad) throw error(error_kind::bad_data, bad->reason, {.line = bad->line});
       headings = segment.values(0, plan_.layout.dialect);
     }
     plan_.layout.styles.resize(headings.size(), {context_->given_spelling()});
@@ -81,13 +83,16 @@ class csv_reader {
 
   static stream<batch> convert(std::vector<csv_segment> segments, const csv_plan& plan,
                                std::size_t blank_rows) {
+    std::optional<error> failure;
     co_yield [&] {
       csv_chunk chunk(std::move(segments), plan);
       batch rows = chunk.to_batch();
       rows.blank_rows += blank_rows;
       this_run().progress->bytes_copied += chunk.bytes_copied();
+      failure = chunk.failure();
       return rows;
     }();
+    if (failure) throw error(*failure);
   }
 
   csv_plan plan_;

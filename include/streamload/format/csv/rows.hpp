@@ -36,28 +36,26 @@ inline std::string not_utf8_message(std::string_view text) {
   return excerpt(text) + " is not UTF-8; name the file's encoding, as in #encoding=cp1252";
 }
 
-/// What is wrong with a row's quotes or its bytes. `names` may be too few.
-inline std::optional<reject> find_malformation(const csv_segment& segment, std::size_t position,
-                                               const csv_dialect& dialect,
-                                               const std::vector<std::string>& names) {
+/// A reject if text follows one of the row's closing quotes.
+inline std::optional<reject> find_bad_quote(const csv_segment& segment, std::size_t position,
+                                            const csv_dialect& dialect) {
+  if (!segment.index.text_after_quote) return std::nullopt;
+  // The segment's index knows only of its first.
   const std::string_view row = segment.row_text(position);
-  if (segment.index.text_after_quote) {
-    // The segment's index knows only of its first.
-    if (const auto at = csv_scanner(dialect)
-                            .scan(segment.text.slice(segment.offset_of(row), row.size()))
-                            .text_after_quote) {
-      const reject bad{segment.line_of(row.substr(*at)), "", text_after_quote_message(row, *at),
-                       std::string(row)};
-      if (row.find_first_of("\r\n") == row.npos) return bad;
-      // Good rows may have been swallowed by the quotes, so it cannot be set aside as one.
-      throw error(error_kind::bad_data, bad.reason, {.line = bad.line});
-    }
-  }
+  const auto at =
+      csv_scanner(dialect).scan(segment.text.slice(segment.offset_of(row), row.size())).text_after_quote;
+  if (!at) return std::nullopt;
+  return reject{segment.line_of(row.substr(*at)), "", text_after_quote_message(row, *at), std::string(row)};
+}
+
+/// A reject if one of the row's fields is not UTF-8. `names` may be too few.
+inline std::optional<reject> find_bad_bytes(const csv_segment& segment, std::size_t position,
+                                            const std::vector<std::string>& names) {
   for (std::size_t c = 0; segment.index.has_non_ascii && c < segment.width(position); ++c) {
     const std::string_view text = segment.field(position, c);
     if (!simdjson::validate_utf8(text))
       return reject{segment.line_of(text), c < names.size() ? names[c] : "", not_utf8_message(text),
-                    std::string(row)};
+                    std::string(segment.row_text(position))};
   }
   return std::nullopt;
 }
@@ -84,6 +82,7 @@ class csv_row_filter {
       if (is_suspect || ends[i + 1] - ends[i] != width ||
           separators[ends[i + 1]] - separators[ends[i]] <= longest_blank) [[unlikely]] {
         if (const auto row = examine(segment, i)) *out++ = *row;
+        if (failure) break;
       } else {
         *out++ = ends[i];
       }
@@ -93,6 +92,7 @@ class csv_row_filter {
 
   std::vector<reject> rejects;
   std::size_t blank_rows = 0;
+  std::optional<error> failure;  ///< Of a row that cannot be set aside. No row after it is looked at.
 
  private:
   std::optional<std::uint32_t> examine(const csv_segment& segment, std::size_t position) {
@@ -104,7 +104,13 @@ class csv_row_filter {
       ++blank_rows;
       return std::nullopt;
     }
-    auto bad = find_malformation(segment, position, plan_->layout.dialect, *plan_->columns->names);
+    auto bad = find_bad_quote(segment, position, plan_->layout.dialect);
+    if (bad && row.find_first_of("\r\n") != row.npos) {
+      // Good rows may have been swallowed by the quotes.
+      failure.emplace(error_kind::bad_data, bad->reason, place{.line = bad->line});
+      return std::nullopt;
+    }
+    if (!bad) bad = find_bad_bytes(segment, position, *plan_->columns->names);
     if (!bad && width == width_) return segment.row_ends[position];
     rejects.push_back(bad ? std::move(*bad)
                           : reject{segment.line_of(row), "",
