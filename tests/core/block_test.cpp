@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <streamload/core/block.hpp>
-#include <streamload/core/peek.hpp>
+#include <streamload/core/lookahead.hpp>
 #include <streamload/io/runtime.hpp>
 
 #include "support/pipeline.hpp"
@@ -16,11 +16,16 @@ TEST_CASE("a slice shares its block's bytes and outlives it") {
   CHECK(part.view() == "world");
 }
 
-TEST_CASE("take_at_least joins short blocks, and stops at the end") {
+TEST_CASE("a lookahead shows the start across blocks, and gives the stream back") {
   sl::runtime runtime;
-  auto blocks = support::blocks_of("abcde", 2);
-  CHECK(runtime.run(sl::take_at_least(blocks, 3)).view() == "abcd");
-  CHECK(runtime.run(sl::take_at_least(blocks, 3)).view() == "e");
+  sl::lookahead ahead(support::blocks_of("abcdefg", 2));
+  CHECK(runtime.run(ahead.peek(1)) == "a");
+  CHECK(runtime.run(ahead.peek(5)) == "abcde");
+  const std::string rest = runtime.run(support::joined(std::move(ahead).from(3)));
+  CHECK(rest == "defg");
+
+  sl::lookahead brief(support::blocks_of("abc", 2));
+  CHECK(runtime.run(brief.peek(100)) == "abc");
 }
 
 }  // namespace block_test

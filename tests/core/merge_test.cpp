@@ -96,8 +96,11 @@ TEST_CASE("an ordered merge gives all that comes before an error", "[concurrent]
   sl::runtime runtime({.threads = 4});
   census counts;
   std::vector<int> seen;
-  auto items = sl::merge(jobs({40, 5, 50us, 64, 102}, counts), {.width = 8, .ordered = true});
-  CHECK(support::error_from([&] { runtime.run(read_into(std::move(items), seen)); }).cause() == "as planned");
+  const sl::error failure = support::error_from([&] {
+    runtime.run(
+        read_into(sl::merge(jobs({40, 5, 50us, 64, 102}, counts), {.width = 8, .ordered = true}), seen));
+  });
+  CHECK(failure.cause() == "as planned");
   CHECK(seen == up_to(102));
   CHECK(counts.alive == 0);
 }
@@ -113,7 +116,8 @@ TEST_CASE("dropping a stream cancels its waits and joins its jobs", "[concurrent
   for (int round = 0; round < 50; ++round) {
     census counts;
     auto items = sl::merge(nested_jobs(10, {100, 3, 1h, 64}, counts), {.width = 4});
-    REQUIRE(runtime.run(alive_after_dropping(std::move(items), counts)) == 0);
+    const int alive = runtime.run(alive_after_dropping(std::move(items), counts));
+    REQUIRE(alive == 0);
   }
   CHECK(runtime.memory().used() == 0);
 }
@@ -133,7 +137,8 @@ TEST_CASE("jobs that are each larger than the whole budget still finish", "[conc
   sl::runtime runtime({.threads = 4, .memory_limit = sl::runtime::min_memory_limit});
   census counts;
   auto items = sl::merge(nested_jobs(6, {10, 4, 10us, 8 << 20}, counts), {.width = 4, .max_width = 64});
-  CHECK(runtime.run(sl::collect(std::move(items))).size() == 240);
+  const std::vector<int> all = runtime.run(sl::collect(std::move(items)));
+  CHECK(all.size() == 240);
   CHECK(counts.peak == 1);
 }
 

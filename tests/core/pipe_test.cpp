@@ -41,7 +41,8 @@ TEST_CASE("plain coroutines pipe, and do nothing until they are run") {
   int reached = 0;
   auto pipeline = count_to(3, reached) | doubled | doubled | sum;
   CHECK(reached == 0);
-  CHECK(runtime.run(std::move(pipeline)) == 24);
+  const long total = runtime.run(std::move(pipeline));
+  CHECK(total == 24);
 }
 
 TEST_CASE("stages join ahead of their input and can be used again") {
@@ -59,7 +60,8 @@ TEST_CASE("an operator's captures live as long as its stream") {
     return scaled(std::move(in), *factor);
   };
   CHECK_FALSE(watch.expired());
-  CHECK(runtime.run(sum(std::move(pipeline))) == 3);
+  const long total = runtime.run(sum(std::move(pipeline)));
+  CHECK(total == 3);
   CHECK(watch.expired());
 }
 

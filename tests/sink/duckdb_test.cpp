@@ -54,7 +54,7 @@ TEST_CASE("an exact widening alters the table in place") {
   CHECK(db.query("SELECT min(v), max(v) FROM t") == expected);
 }
 
-TEST_CASE("an inexact widening is an error that names columns, and leaves no table") {
+TEST_CASE("a late conflict is an error that names columns, and leaves no table") {
   support::database db({.threads = 1});
   CHECK_THROWS_WITH(db.sink({"p\n" + repeated("1.50\n", 200'000) + "n/a\n"}),
                     ContainsSubstring("column \"p\"") && ContainsSubstring("in columns"));
@@ -65,14 +65,15 @@ TEST_CASE("an existing table keeps its types and defaults, and is matched by nam
   support::database db;
   support::query(db.table.file,
                  "CREATE SCHEMA raw.raw; CREATE TABLE raw.raw.t (lat DECIMAL(5,2), \"LonDeg\" INTEGER, note "
-                 "TEXT DEFAULT 'none', f FLOAT)");
-  db.sink({"LonDeg,lat\n13,52.5\n"});
+                 "TEXT DEFAULT 'none', f FLOAT, i INTERVAL)");
+  db.sink({"LonDeg,lat,f\n13,52.5,0.1\n"});
   CHECK_THROWS_WITH(db.sink({"lat\n1.234\n"}), ContainsSubstring("does not fit"));
   CHECK_THROWS_WITH(db.sink({"lon_deg\n1.5\n"}), ContainsSubstring("does not fit"));
-  CHECK_THROWS_WITH(db.sink({"lon_deg\n3000000000\n"}), ContainsSubstring("out of range"));
-  CHECK_THROWS_WITH(db.sink({"f\n0.1\n"}), ContainsSubstring("risk of changing values"));
+  CHECK_THROWS_WITH(db.sink({"lon_deg\n3000000000\n"}), ContainsSubstring("does not fit"));
+  CHECK_THROWS_WITH(db.sink({"f\n16777217\n"}), ContainsSubstring("does not fit"));
+  CHECK_THROWS_WITH(db.sink({"i\n1 day\n"}), ContainsSubstring("risk of changing values"));
   CHECK_THROWS_WITH(db.sink({"other\n1\n"}), ContainsSubstring("no such column"));
-  CHECK(db.query("FROM t") == "52.50,13,none,NULL");
+  CHECK(db.query("FROM t") == "52.50,13,none,0.1,NULL");
 }
 
 TEST_CASE("names are only ever names") {

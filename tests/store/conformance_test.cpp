@@ -7,7 +7,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <streamload/core/peek.hpp>
+#include <streamload/core/lookahead.hpp>
 #include <streamload/store/local.hpp>
 
 #include "support/stores.hpp"
@@ -102,10 +102,10 @@ TEMPLATE_TEST_CASE("an object that is replaced part-way is an error, and never a
   sl::runtime runtime;
   place.put("k", std::string(20'000'000, 'a'));
   auto bodies = runtime.run(sl::collect(sl::list(place.store, "k") | sl::fetch()));
-  CHECK(runtime.run(sl::take_at_least(bodies.at(0).blocks, 1)).view().front() == 'a');
+  sl::lookahead ahead(std::move(bodies.at(0).blocks));
+  CHECK(runtime.run(ahead.peek(1)) == "a");
   place.put("k", std::string(20'000'000, 'b'));
-  const auto failure =
-      support::error_from([&] { runtime.run(support::joined(std::move(bodies.at(0).blocks))); });
+  const auto failure = support::error_from([&] { runtime.run(support::joined(std::move(ahead).from())); });
   CHECK(failure.kind() == sl::error_kind::changed);
 }
 

@@ -57,16 +57,18 @@ TEST_CASE("an object ends with a mark, even one with no rows or no bytes") {
 }
 
 TEST_CASE("bad rows are named by object, line, column and text") {
-  const support::parse_setup setup{GENERATE(3U, 1000U)};
+  const support::parse_setup setup{GENERATE(3U, 1000U), {.quote = '"', .escape = '\0'}};
+  const std::string advice = "; max_errors (--max-errors) sets bad rows aside";
   CHECK_THROWS_WITH(read("a,b\n\"x\ny\",1\n2\n", setup),
-                    R"(0.csv, line 4: expected 2 fields but found 1 in "2")");
+                    R"(0.csv, line 4: expected 2 fields but found 1 in "2")" + advice);
   CHECK_THROWS_WITH(read("id,t\n1,\"a \\\" b\"\n2,c\n", setup),
                     ContainsSubstring("line 2: text follows") && ContainsSubstring("escape"));
   CHECK_THROWS_WITH(read("a,b\n1,2\n3,\"open\n4,5\n", setup), ContainsSubstring("line 3: the quote"));
   CHECK_THROWS_WITH(read("a,b\n1,caf\xE9\n", setup),
                     ContainsSubstring(R"(line 2, column "b": "caf\xe9" is not UTF-8)"));
-  CHECK_THROWS_WITH(read("d\n2025-01-31\n2025-02-30", {.options = {.columns = {{"d", {sl::type_id::date}}}}}),
-                    R"(0.csv, line 3, column "d": "2025-02-30" does not fit the column's type, date)");
+  CHECK_THROWS_WITH(
+      read("d\n2025-01-31\n2025-02-30", {.options = {.columns = {{"d", {sl::type_id::date}}}}}),
+      R"(0.csv, line 3, column "d": "2025-02-30" does not fit the column's type, date)" + advice);
 }
 
 TEST_CASE("a declared column that no object has is an error") {
@@ -97,14 +99,16 @@ TEST_CASE("text is not copied, but for rows that straddle blocks and fields with
   const std::string row = "12345,\"some text that is too long to lie inline\"\n";
   const std::string text = "n,t\n" + support::repeated(row, 100'000);
   const std::size_t blocks = text.size() / sl::preferred_block_bytes + 1;
-  CHECK(copied(text) <= blocks * (row.size() + 1));
+  constexpr std::size_t sniffed = 32 << 10;
+  CHECK(copied(text) <= sniffed + blocks * (row.size() + 1));
   CHECK(copied(text + "1,\"a\"\"b\"\n") == copied(text) + 3);
 
   const sl::object whole = support::memory_object("one", row + row + row);
   const sl::block bytes = sl::block::copy_of(row + row + row);
   std::vector<sl::body> bodies;
   bodies.push_back({whole, sl::stream_of<sl::block>({bytes})});
-  const auto batches = runtime.run(sl::collect(sl::stream_of(std::move(bodies)) | sl::parse(sl::csv{})));
+  const auto batches =
+      runtime.run(sl::collect(sl::stream_of(std::move(bodies)) | sl::parse(sl::csv{.header = true})));
   CHECK(batches.front().columns()[1].text(0).data() == bytes.data() + row.size() + 7);
 }
 

@@ -36,6 +36,16 @@ std::string random_table(std::mt19937& random, std::size_t max_rows) {
   return text;
 }
 
+// The reference knows one dialect, so the sniffer is left nothing to decide.
+sl::csv plain_csv(sl::isa instructions) {
+  return {.delimiter = ',',
+          .quote = '"',
+          .escape = '\0',
+          .header = true,
+          .skip_rows = 0,
+          .instructions = instructions};
+}
+
 void compare_with_reference(sl::runtime& runtime, const std::string& text,
                             const support::parse_setup& setup) {
   const reference::parsed expected = reference::csv_parser(text).parse();
@@ -52,7 +62,7 @@ void compare_with_reference(sl::runtime& runtime, const std::string& text,
 }
 
 TEST_CASE("well-formed tables give the reference's rows", "[concurrent]") {
-  const sl::csv format{.instructions = GENERATE(from_range(sl::supported_isas()))};
+  const sl::csv format = plain_csv(GENERATE(from_range(sl::supported_isas())));
   sl::runtime runtime({.threads = GENERATE(1U, 4U)});
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
@@ -63,7 +73,7 @@ TEST_CASE("well-formed tables give the reference's rows", "[concurrent]") {
 }
 
 TEST_CASE("damaged tables give the reference's rows, or fail on the same line") {
-  const sl::csv format{.instructions = GENERATE(from_range(sl::supported_isas()))};
+  const sl::csv format = plain_csv(GENERATE(from_range(sl::supported_isas())));
   sl::runtime runtime({.threads = 2});
   std::mt19937 random(2);
   for (int round = 0; round < 3000; ++round) {

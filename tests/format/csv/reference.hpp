@@ -26,6 +26,8 @@ class csv_parser {
     std::size_t width = 0;
     while (rest_.find_first_not_of("\r\n") != rest_.npos) {
       const std::uint64_t first_line = line_;
+      // Spaces are values only in a row of the table's width.
+      const bool only_spaces = rest_.find_first_not_of(", ") == rest_.find_first_of("\r\n");
       support::row row;
       do {
         row.push_back(field());
@@ -33,7 +35,7 @@ class csv_parser {
       if (result_.error_line != 0) break;
       take_line_break();
       const bool blank = std::ranges::none_of(row, [](const auto& value) { return value.has_value(); });
-      if (blank && width != 1) continue;
+      if ((blank || (only_spaces && row.size() != width)) && width != 1) continue;
       if (width != 0 && row.size() != width) return {{}, first_line};
       if (width != 0) result_.rows.push_back(row);
       width = row.size();
