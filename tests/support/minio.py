@@ -4,43 +4,33 @@ Run as a script, it prints the endpoint URL, the CA file, the access key and the
 line, and serves until its standard input closes. `minio`, `openssl` and `s5cmd` come from PATH.
 """
 
-import ctypes
 import http.client
 import os
 import secrets
-import signal
 import socket
 import ssl
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-HOST = "127.0.0.1"
-START_ATTEMPTS = 5
-START_TIMEOUT_SECONDS = 60
-PR_SET_PDEATHSIG = 1
+from certificates import make_certificates
+from launch import (
+    HOST,
+    START_TIMEOUT_SECONDS,
+    isolated_environment,
+    report,
+    run,
+    server_process,
+    wait_for_parent,
+)
 
-# The certificate names the address alone, so `localhost` is a host-name mismatch.
-OPENSSL_CONFIG = f"""
-[req]
-distinguished_name = name
-[name]
-[authority]
-basicConstraints = critical, CA:TRUE
-keyUsage = critical, keyCertSign
-subjectKeyIdentifier = hash
-[server]
-basicConstraints = critical, CA:FALSE
-keyUsage = critical, digitalSignature
-extendedKeyUsage = serverAuth
-authorityKeyIdentifier = keyid
-subjectAltName = IP:{HOST}
-"""
+__all__ = ["Minio", "isolated_environment", "running_minio"]
+
+START_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -74,16 +64,7 @@ class Minio:
         self._s5cmd("cp", f"{folder}/", f"s3://{bucket}/{prefix}".rstrip("/") + "/")
 
     def _s5cmd(self, *arguments: str) -> None:
-        _run("s5cmd", "--endpoint-url", self.endpoint_url, *arguments, variables=self.environment())
-
-
-def isolated_environment() -> dict[str, str]:
-    """This process's environment, without the user's own accounts, endpoints and proxies."""
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("AWS_", "MINIO_", "S3_")) and not name.lower().endswith("_proxy")
-    }
+        run("s5cmd", "--endpoint-url", self.endpoint_url, *arguments, variables=self.environment())
 
 
 @contextmanager
@@ -93,7 +74,7 @@ def running_minio(data_dir: Path | None = None) -> Iterator[Minio]:
         scratch = Path(name)
         data = data_dir or scratch / "data"
         data.mkdir(parents=True, exist_ok=True)
-        ca_file = _make_certificates(scratch)
+        ca_file = make_certificates(scratch).ca_file
         secret = secrets.token_hex(20)
         for _ in range(START_ATTEMPTS):
             port = _free_port()
@@ -108,72 +89,24 @@ def running_minio(data_dir: Path | None = None) -> Iterator[Minio]:
         raise RuntimeError(f"MinIO did not start:\n{log}")
 
 
-def _run(*command: str, variables: dict[str, str] | None = None, folder: Path | None = None) -> None:
-    environment = isolated_environment() | (variables or {})
-    result = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)} failed:\n{result.stderr}")
-
-
-def _make_certificates(scratch: Path) -> Path:
-    """Write the server's certificate and key under the names MinIO expects; return the CA's."""
-    (scratch / "certs").mkdir()
-    (scratch / "openssl.cnf").write_text(OPENSSL_CONFIG)
-    issue = "openssl req -config openssl.cnf -x509 -days 7 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-    authority = "-extensions authority -subj /CN=streamload-test-ca -keyout ca.key -out ca.crt"
-    server = "-extensions server -subj /CN=streamload-test -keyout certs/private.key -out certs/public.crt"
-    _run(*f"{issue} {authority}".split(), folder=scratch)
-    _run(*f"{issue} {server} -CA ca.crt -CAkey ca.key".split(), folder=scratch)
-    return scratch / "ca.crt"
-
-
 def _free_port() -> int:
     with socket.socket() as probe:
         probe.bind((HOST, 0))
         return int(probe.getsockname()[1])
 
 
-def _die_with_parent(parent: int) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:  # It died before the request took effect.
-        os._exit(1)
-
-
-@contextmanager
-def _minio_process(server: Minio, port: int, data: Path, scratch: Path) -> Iterator[subprocess.Popen[bytes]]:
-    environment = isolated_environment() | {
-        "HOME": str(scratch),
+def _minio_process(
+    server: Minio, port: int, data: Path, scratch: Path
+) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    variables = {
         "MINIO_ROOT_USER": server.access_key_id,
         "MINIO_ROOT_PASSWORD": server.secret_access_key,
         "MINIO_UPDATE": "off",
         "MINIO_CALLHOME_ENABLE": "off",
         "MINIO_BROWSER": "off",
     }
-    parent = os.getpid()
-    with (scratch / "minio.log").open("wb") as log:
-        process = subprocess.Popen(
-            [
-                "minio",
-                "server",
-                "--quiet",
-                "--address",
-                f"{HOST}:{port}",
-                "--certs-dir",
-                scratch / "certs",
-                data,
-            ],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            preexec_fn=lambda: _die_with_parent(parent),
-        )
-    try:
-        yield process
-    finally:
-        # A graceful stop waits on idle connections, and every acknowledged write is already stored.
-        process.kill()
-        process.wait()
+    options = ["--quiet", "--address", f"{HOST}:{port}", "--certs-dir", str(scratch / "certs")]
+    return server_process(["minio", "server", *options, data], variables, scratch / "minio.log")
 
 
 def _wait_until_serving(process: subprocess.Popen[bytes], port: int, ca_file: Path) -> bool:
@@ -199,11 +132,9 @@ def _status(port: int, context: ssl.SSLContext, target: str) -> int | None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwind, to remove the temporary folder.
     with running_minio() as server:
-        facts = (server.endpoint_url, server.ca_file, server.access_key_id, server.secret_access_key)
-        print(*facts, sep="\n", flush=True)
-        sys.stdin.buffer.read()
+        report(server.endpoint_url, server.ca_file, server.access_key_id, server.secret_access_key)
+        wait_for_parent()
 
 
 if __name__ == "__main__":
