@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import datasets
 from contenders import FLOOR, OURS, PEERS, Destination
 from datasets import Dataset
+from link import SLOW_LINK, Link
 
 PEAK_MIB_TO_NULL = 150
 TIMES_CLEAN_LOAD = 3  # The most that a late conflict may cost, in CPU and in wall time.
@@ -16,13 +17,17 @@ class Load:
     title: str
     dataset: Dataset
     destination: Destination
-    target: float | None  # The best peer's CPU seconds over ours. Without one, no peer runs.
+    target: float | None  # The best peer's CPU seconds over ours.
     peer_targets: dict[str, float] = field(default_factory=dict)  # The same, for one named peer.
     clean: Dataset | None = None  # The same rows without their conflict, to compare streamload with itself.
+    wall_target: float = 1  # The quickest peer's wall time over ours.
+    link: Link | None = None  # Between the server and every contender.
+    times_free_link: float | None = None  # The most that the link may multiply our wall time by.
+    peer_threads: int | None = None  # In place of --threads: most peers make one request a thread.
 
     @property
     def contenders(self) -> tuple[str, ...]:
-        if self.target is None:
+        if self.clean:
             return (OURS,)
         return (OURS, *PEERS, FLOOR) if self.destination is Destination.DUCKDB else (OURS, *PEERS)
 
@@ -48,5 +53,32 @@ LOADS = (
         Destination.DUCKDB,
         target=None,
         clean=datasets.MANY,
+    ),
+    Load(
+        "slow-big",
+        "One big object to null://, over a slow link",
+        datasets.BIG,
+        Destination.NULL,
+        target=None,
+        link=SLOW_LINK,
+        times_free_link=1.5,
+    ),
+    Load(
+        "slow-tiny",
+        "4 KB objects to null://, over a slow link",
+        datasets.TINY,
+        Destination.NULL,
+        target=None,
+        link=SLOW_LINK,
+        wall_target=5,
+    ),
+    Load(
+        "slow-tiny-tuned",
+        "4 KB objects to null://, over a slow link, with 32 threads for each peer",
+        datasets.TINY,
+        Destination.NULL,
+        target=None,
+        link=SLOW_LINK,
+        peer_threads=32,
     ),
 )

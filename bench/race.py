@@ -4,18 +4,20 @@ import hashlib
 import statistics
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from check import fault_in_count, fault_in_database
 from contenders import OURS, UNSUPPORTED, Destination
 from datasets import Dataset, Prepared
 from job import ROOT, Job
+from link import FREE_LINK, Link, reached_through
 from loads import Load
 from measure import LoadFailedError, Measurement, measure
 from minio import Minio
 
 CLEAN = f"{OURS}, clean"  # The entry for the load without its conflict.
+FREE = f"{OURS}, free link"  # The entry for the load through a relay with no delay and no cap.
 
 
 class WrongResultError(Exception):
@@ -57,6 +59,16 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Lane:
+    """One contender, and the conditions that it runs under."""
+
+    name: str
+    data: Prepared
+    threads: int
+    link: Link | None
+
+
+@dataclass(frozen=True)
 class Race:
     server: Minio
     contenders: Sequence[str]
@@ -66,44 +78,64 @@ class Race:
     check: bool
 
     def run(self, load: Load, prepared: Mapping[Dataset, Prepared]) -> Result:
-        data = prepared[load.dataset]
-        lanes = {name: (name, data) for name in self.contenders if name in load.contenders}
-        if load.clean and OURS in lanes:
-            lanes[CLEAN] = OURS, prepared[load.clean]  # Timed again here, to take turns with the conflict.
+        lanes = self._lanes(load, prepared)
         entries = {label: Entry(problem=UNSUPPORTED.get((label, load.destination))) for label in lanes}
-        result = Result(load, data, entries)
+        result = Result(load, prepared[load.dataset], entries)
         # Taking turns spreads the machine's changes of pace over all contenders.
         for turn in range(self.repeat):
             for label, entry in result.finishers().items():
-                name, its_data = lanes[label]
+                lane = lanes[label]
                 try:
-                    entry.runs.append(self._take_turn(name, its_data, load.destination, is_first=turn == 0))
+                    entry.runs.append(self._take_turn(lane, load.destination, is_first=turn == 0))
                 except LoadFailedError as error:
-                    entries[label] = Entry(problem=f"failed: {error}", fails_benchmark=name == OURS)
+                    entries[label] = Entry(problem=f"failed: {error}", fails_benchmark=lane.name == OURS)
                 except WrongResultError as error:
                     entries[label] = Entry(problem=f"WRONG RESULT: {error}", fails_benchmark=True)
         return result
 
-    def _take_turn(self, name: str, data: Prepared, destination: Destination, is_first: bool) -> Measurement:
+    def _lanes(self, load: Load, prepared: Mapping[Dataset, Prepared]) -> dict[str, Lane]:
+        ours = Lane(OURS, prepared[load.dataset], self.threads, load.link)
+        lanes = {
+            name: ours
+            if name == OURS
+            else replace(ours, name=name, threads=load.peer_threads or self.threads)
+            for name in self.contenders
+            if name in load.contenders
+        }
+        # What streamload is compared with is timed again here, so that the two take turns.
+        if load.clean and OURS in lanes:
+            lanes[CLEAN] = replace(ours, data=prepared[load.clean])
+        if load.times_free_link and OURS in lanes:
+            lanes[FREE] = replace(ours, link=FREE_LINK)
+        return lanes
+
+    def _take_turn(self, lane: Lane, destination: Destination, is_first: bool) -> Measurement:
         # null:// leaves nothing to check, so the values come from an untimed load into DuckDB.
         check_apart = self.check and is_first and destination is Destination.NULL
-        if check_apart and name == OURS:
-            self._run_once(name, data, Destination.DUCKDB)  # Going first, it also warms the page cache.
-        measurement = self._run_once(name, data, destination)
-        if check_apart and name != OURS and not _proof(name, measurement.version, data).exists():
-            self._run_once(name, data, Destination.DUCKDB)
+        if check_apart and lane.name == OURS:
+            self._run_once(lane, Destination.DUCKDB)  # Going first, it also warms the page cache.
+        measurement = self._run_once(lane, destination)
+        if (
+            check_apart
+            and lane.name != OURS
+            and not _proof(lane.name, measurement.version, lane.data).exists()
+        ):
+            self._run_once(replace(lane, link=None), Destination.DUCKDB)
         return measurement
 
-    def _run_once(self, name: str, data: Prepared, destination: Destination) -> Measurement:
+    def _run_once(self, lane: Lane, destination: Destination) -> Measurement:
         # Not under /tmp, which may be in memory: a database is written to a real disk.
-        with tempfile.TemporaryDirectory(prefix="bench-run-", dir=ROOT / "build") as folder:
-            job = Job(self.server, data.source, self.threads, Path(folder), self.program)
+        with (
+            tempfile.TemporaryDirectory(prefix="bench-run-", dir=ROOT / "build") as folder,
+            reached_through(lane.link, self.server) as server,
+        ):
+            job = Job(server, lane.data.source, lane.threads, Path(folder), self.program)
             database = job.scratch / "loaded.duckdb" if destination is Destination.DUCKDB else None
-            measurement = measure(name, job, database)
-            if fault := fault_in_count(measurement.rows, data.digest):
+            measurement = measure(lane.name, job, database)
+            if fault := fault_in_count(measurement.rows, lane.data.digest):
                 raise WrongResultError(fault)
             if database and self.check:
-                _check_values(name, measurement.version, data, database)
+                _check_values(lane.name, measurement.version, lane.data, database)
         return measurement
 
 

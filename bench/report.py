@@ -9,7 +9,7 @@ from pathlib import Path
 
 from contenders import FLOOR, OURS
 from loads import TIMES_CLEAN_LOAD
-from race import CLEAN, Entry, Race, Result
+from race import CLEAN, FREE, Entry, Race, Result
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,22 @@ def verdicts(result: Result) -> Iterator[Verdict]:
     ours = peers.pop(OURS, None)
     if ours is None:
         return
-    floor, clean = peers.pop(FLOOR, None), peers.pop(CLEAN, None)
+    floor, clean, free = (peers.pop(label, None) for label in (FLOOR, CLEAN, FREE))
     if peers and load.target:
         best = min(peers, key=lambda name: peers[name].cpu_seconds)
         yield _cpu_verdict(f"best peer ({best})", peers[best], ours, load.target)
         for name, target in load.peer_targets.items():
             if name in peers:
                 yield _cpu_verdict(name, peers[name], ours, target)
+    if peers:
         quickest = min(peers, key=lambda name: peers[name].wall_seconds)
         ratio = peers[quickest].wall_seconds / ours.wall_seconds
-        yield Verdict(f"wall time, against quickest peer ({quickest})", f"{ratio:.2f}x", "over 1x", ratio > 1)
+        measure = f"wall time, against quickest peer ({quickest})"
+        yield Verdict(measure, f"{ratio:.2f}x", f"over {load.wall_target:g}x", ratio > load.wall_target)
+    if free and (most := load.times_free_link):
+        ratio = ours.wall_seconds / free.wall_seconds
+        measure = "wall time, as a multiple of that over a free link"
+        yield Verdict(measure, f"{ratio:.2f}x", f"at most {most:g}x", ratio <= most)
     if floor:
         yield from _cost_verdicts("DuckDB's floor", floor, ours, limit=None)
     if clean:
@@ -73,6 +79,8 @@ def load_section(result: Result) -> str:
     notes = [f"- {name}: {entry.problem}" for name, entry in result.entries.items() if entry.problem]
     if FLOOR in result.finishers():
         notes.append(f"- {FLOOR}: no peer, but DuckDB inserting the same rows from a table in memory")
+    if link := result.load.link:
+        notes.append(f"- link: {link.delay_ms} ms a round trip, and {link.mib_per_second} MiB/s a connection")
     return _paragraphs(
         f"## {result.load.title} (`{result.load.name}`)",
         f"Rows: {result.data.digest.rows:,}. Objects: {source.objects:,}, of {megabytes:,.0f} MB in all.",
@@ -105,7 +113,7 @@ def describe_run(race: Race, scale: float, results: Sequence[Result]) -> dict[st
         name: entry.runs[0].version
         for result in results
         for name, entry in result.finishers().items()
-        if name != CLEAN
+        if name not in (CLEAN, FREE)
     }
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return {
