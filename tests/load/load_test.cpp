@@ -73,20 +73,23 @@ TEST_CASE("the table does not depend on threads, block size or the order of obje
   } while (std::ranges::next_permutation(bodies).found);
 }
 
-TEST_CASE("columns match by name across objects") {
-  support::database db;
-  const sl::report done = db.load({"id\n1", "tax,id\n9,2", "id,tax", ""});
-  CHECK(done.objects_loaded == 4);
-  CHECK(db.query("SELECT id, tax FROM t ORDER BY id") == "1,NULL\n2,9");
+TEST_CASE("a type can change twice, with several of DuckDB's row groups in between") {
+  support::database db({.threads = GENERATE(1U, 4U)});
+  const std::string part = repeated("k,1\n", 400'000);
+  const std::vector<std::string> objects(GENERATE(1U, 2U),
+                                         "k,v\n" + part + "k,0.5\n" + part + "k,9007199254740995\n" + part);
+  db.load(objects);
+  CHECK(db.query(fmt::format("SELECT v, count(*) // {} FROM t GROUP BY v ORDER BY v", objects.size())) ==
+        "0.5,1\n1.0,1200000\n9007199254740995.0,1");
 }
 
 TEST_CASE("a second load must say what is to become of the rows that are there") {
   support::database db;
   db.load({"zip\nx\n"});
   CHECK_THROWS_WITH(db.load({"zip\nx\n"}), ContainsSubstring("--incremental-strategy"));
-  db.load({"zip\n1.50\n"}, append);
+  db.load({"zip\n1.50\n"}, "", append);
   CHECK(db.query("FROM t") == "x\n1.50");
-  db.load({"other\n5\n"}, replace);
+  db.load({"other\n5\n"}, "", replace);
   CHECK(db.query("SELECT other FROM t") == "5");
 }
 
@@ -96,8 +99,8 @@ TEST_CASE("a failure leaves the table as it was") {
   const std::string good = "a,b\n" + repeated("1,new\n", 300'000);
   const std::string bad = GENERATE_REF(good + "2\n", support::gzip(good).substr(0, 1000));
   const sl::load_options options = GENERATE(append, replace);
-  CHECK(support::error_from([&] { db.load({good, bad, good}, options); }).where().object == "1.csv");
-  CHECK_THROWS_WITH(db.load({""}, replace), ContainsSubstring("empty"));
+  CHECK(support::error_from([&] { db.load({good, bad, good}, "", options); }).where().object == "1.csv");
+  CHECK_THROWS_WITH(db.load({""}, "", replace), ContainsSubstring("empty"));
   CHECK(db.query("FROM t") == "0,old");
 }
 

@@ -79,7 +79,7 @@ TEST_CASE("an existing table keeps its types and defaults, and is matched by nam
 TEST_CASE("names are only ever names") {
   support::database db;
   db.table.table = R"(s"'; --.t"); drop table x; --)";
-  db.load({"\"a\"\"); drop table t; --\",{}\n1,2\n"}, {}, {.schema_naming = sl::schema_naming::direct});
+  db.load({"\"a\"\"); drop table t; --\",{}\n1,2\n"}, "schema_naming=direct");
   CHECK(support::query(db.table.file,
                        "SELECT count(*) FROM duckdb_columns() WHERE column_name = 'a\"); drop table t; --' "
                        "AND table_name = 't\"); drop table x; --'") == "1");
@@ -100,7 +100,8 @@ TEST_CASE("two loads into one file at once both arrive") {
 
 TEST_CASE("a file that is not a database is refused and left alone") {
   support::database db;
-  db.folder.write("raw.duckdb", "precious notes");
+  // DuckDB would open a `.csv` as a view in memory.
+  db.table.file = db.folder.write(GENERATE("raw.duckdb", "out.csv"), "precious,notes");
   CHECK(support::error_from([&] { db.sink({"a\n1\n"}); }).kind() == sl::error_kind::destination);
   CHECK(std::filesystem::file_size(db.table.file) == 14);
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <streamload/sink/duckdb.hpp>
@@ -9,6 +10,7 @@
 
 #include "support/pipeline.hpp"
 #include "support/query.hpp"
+#include "support/reading.hpp"
 #include "support/temp_dir.hpp"
 
 namespace support {
@@ -17,15 +19,13 @@ namespace support {
 struct database {
   explicit database(const sl::runtime_options& options = {}) : runtime(options) {}
 
-  sl::report load(const std::vector<std::string>& objects, const sl::load_options& options = {},
-                  const sl::parse_options& parsing = {}) {
-    const auto stages = sl::fetch() | sl::decompress() | sl::parse(sl::csv{}, parsing);
-    return runtime.run(sl::load(memory_objects(objects, block_size), stages, table, options));
+  sl::report load(const std::vector<std::string>& objects, std::string_view hints = "",
+                  const sl::load_options& options = {}) {
+    return runtime.run(sl::load(memory_objects(objects, block_size), stages_for(hints), table, options));
   }
 
   sl::report sink(const std::vector<std::string>& objects) {
-    return runtime.run(memory_objects(objects, block_size) | sl::fetch() | sl::parse(sl::csv{}) |
-                       sl::sink(table));
+    return runtime.run(memory_objects(objects, block_size) | stages_for("") | sl::sink(table));
   }
 
   /// In `sql`, the table is `t`.
@@ -35,6 +35,14 @@ struct database {
 
   [[nodiscard]] std::string types() const {
     return query("SELECT string_agg(column_type, ' ' ORDER BY column_name) FROM (DESCRIBE t)");
+  }
+
+  /// As `a BIGINT; b VARCHAR`, in order of name.
+  [[nodiscard]] std::string columns() const {
+    std::string all = query(
+        "SELECT string_agg(column_name || ' ' || column_type, '; ' ORDER BY column_name) FROM (DESCRIBE t)");
+    std::erase(all, '"');
+    return all;
   }
 
   temp_dir folder;

@@ -15,10 +15,13 @@ namespace streamload {
 /// Reads every stream, of which parallel compressors write many.
 class bzip2_decoder final : public decoder {
  public:
-  /// `BZh` alone could start a heading, so the mark of the first block, or of the end, must follow.
+  /// `BZh` alone could start a heading, so the mark of the first block, or of the end, must follow,
+  /// as far as there are bytes.
   static bool recognises(std::string_view head) {
-    return head.size() >= 10 && head.starts_with("BZh") &&
-           (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
+    using namespace std::string_view_literals;
+    if (head.size() <= 4 || !head.starts_with("BZh")) return false;
+    const std::string_view mark = head.substr(4, 6);
+    return "1AY&SY"sv.starts_with(mark) || "\x17\x72\x45\x38\x50\x90"sv.starts_with(mark);
   }
 
   ~bzip2_decoder() override { end_stream(); }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -29,6 +30,9 @@ class decoder {
   /// Throws unless the input may end here.
   virtual void finish() = 0;
 
+  /// After `finish`: output that was waiting to see what came next.
+  virtual std::string held_back() { return {}; }
+
  protected:
   static error cut_short(std::string_view name) {
     return {error_kind::bad_data, fmt::format("the {} stream is cut short; the object is incomplete", name)};
@@ -54,6 +58,7 @@ inline stream<block> decode(stream<block> input, std::unique_ptr<decoder> codec)
   codec->finish();
   if (const std::size_t filled = output.size() - space.size(); filled != 0)
     co_yield std::move(output).freeze(filled);
+  if (const std::string last = codec->held_back(); !last.empty()) co_yield block::copy_of(last);
 }
 
 }  // namespace streamload

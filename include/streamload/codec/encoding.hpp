@@ -21,13 +21,7 @@ namespace streamload {
 /// From an encoding that iconv knows to UTF-8.
 class text_decoder final : public decoder {
  public:
-  explicit text_decoder(std::string encoding)
-      : encoding_(std::move(encoding)), converter_(::iconv_open("UTF-8", encoding_.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw error(error_kind::usage,
-                  "encoding is not one that iconv knows, such as cp1252, latin1 or utf-16le");
-    }
-  }
+  explicit text_decoder(std::string encoding) : encoding_(std::move(encoding)), converter_(open(encoding_)) {}
   ~text_decoder() override { ::iconv_close(converter_); }
 
   bool decode(std::string_view& input, std::span<char>& output) override {
@@ -51,7 +45,26 @@ class text_decoder final : public decoder {
     if (!partial_.empty()) throw not_valid();
   }
 
+  // Some converters keep a letter in case an accent follows.
+  std::string held_back() override {
+    std::array<char, 16> text{};
+    char* end = text.data();
+    std::size_t room = text.size();
+    if (::iconv(converter_, nullptr, nullptr, &end, &room) == std::size_t(-1)) throw not_valid();
+    return {text.data(), end};
+  }
+
  private:
+  static iconv_t open(const std::string& encoding) {
+    // A suffix such as `//IGNORE` would have iconv drop what it cannot read.
+    if (encoding.find('/') == std::string::npos) {
+      iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
+      if (reinterpret_cast<std::intptr_t>(converter) != -1) return converter;
+    }
+    throw error(error_kind::usage,
+                "encoding is not one that iconv knows, such as cp1252, latin1 or utf-16le");
+  }
+
   // Stops at a full output, which it gives true for, or at a character that is not complete.
   bool convert(std::string_view& input, std::span<char>& output) {
     if (input.empty()) return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -44,6 +45,14 @@ struct cells {
   [[nodiscard]] std::size_t size() const { return places.size(); }
   [[nodiscard]] std::string_view operator[](std::size_t row) const {
     return {text + places[row].begin, places[row].size()};
+  }
+
+  /// The text without its escapes. JSON writers put them in dates too, as in `01\/02\/2024`.
+  [[nodiscard]] std::string_view value(std::size_t row) const {
+    const auto found = std::ranges::lower_bound(unescaped, row, {}, &unescaped_cell::row);
+    if (found == unescaped.end() || found->row != row) [[likely]]
+      return (*this)[row];
+    return {unescaped_text + places[row].begin, found->size};
   }
 };
 

@@ -73,7 +73,7 @@ inline void reject_misfits(tiled_text& input, std::size_t index, const data_type
     rest.places = std::span(places).first(values.size());
     column_builder builder(type, rest.size(), input.blocks(), isa::portable);
     for (std::size_t row = builder.append(rest); row != rest.size(); row = builder.append(rest)) {
-      input.reject(tile, row, index, misfit_message(rest[row], type));
+      input.reject(tile, row, index, misfit_message(rest.value(row), type));
       // Those before it need not be read again.
       std::fill_n(places.begin(), row + 1, cell{});
       while (!rest.unescaped.empty() && rest.unescaped.front().row <= row)
@@ -90,7 +90,7 @@ inline profile survey(tiled_text& input, std::size_t index) {
     if (!values.empty_texts.empty()) seen.traits |= profile::empty_text;
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (seen.has(profile::text)) return seen;
-      if (!values[row].empty()) seen |= profile_of(values[row], values.spelled);
+      if (!values[row].empty()) seen |= profile_of(values.value(row), values.spelled);
     }
   }
   return seen;

@@ -63,6 +63,7 @@ class name_registry {
   static std::string base_name(std::string_view source, schema_naming naming) {
     std::string name(source.substr(0, source.find(private_mark)));
     std::ranges::replace(name, path_mark, '_');
+    std::ranges::replace(name, '\0', '_');  // No database allows it in a name.
     if (naming == schema_naming::snake_case) name = snake_case(name);
     if (name.empty()) return "column";
     const std::string key = lower_case(name);

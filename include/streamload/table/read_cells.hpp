@@ -96,12 +96,8 @@ class cell_reader {
 
   [[nodiscard]] std::size_t first_that_is_not_json() const {
     simdjson::dom::parser parser;
-    auto unescaped = input_->unescaped.begin();
     for (const std::size_t row : all_rows()) {
-      std::string_view text = (*input_)[row];
-      if (unescaped != input_->unescaped.end() && unescaped->row == row) {
-        text = {input_->unescaped_text + input_->places[row].begin, unescaped++->size};
-      }
+      const std::string_view text = input_->value(row);
       const auto failure = text.empty() ? simdjson::SUCCESS : parser.parse(text.data(), text.size()).error();
       if (failure != simdjson::SUCCESS) return row;
     }
@@ -143,7 +139,7 @@ class cell_reader {
     auto* const out = values<typename Reader::value_type>();
     for (const std::size_t row : rows) {
       out[row] = {};
-      if (!tile[row].empty() && !read_spelled(reader, tile[row], tile.spelled, out[row])) return row;
+      if (!tile[row].empty() && !read_spelled(reader, tile.value(row), tile.spelled, out[row])) return row;
     }
     *seen_ |= reader.seen;
     return tile.size();
