@@ -50,7 +50,10 @@ inline void read_value(std::string_view name, std::string_view text, bool& value
 
 inline void read_value(std::string_view name, std::string_view text, char& value) {
   if (text == "\\t" || text == "tab") text = "\t";
-  if (text.empty() || text == "none") text = {"", 1};
+  if (text.empty() || text == "none") {
+    value = '\0';
+    return;
+  }
   if (text.size() != 1)
     throw error(error_kind::usage, fmt::format("{} must be one ASCII character, tab or none", name));
   value = text.front();

@@ -35,7 +35,10 @@ inline bool is_json_number(std::string_view text) {
   } else if (!digits()) {
     return false;
   }
-  if (*at == '.' && (++at, !digits())) return false;
+  if (*at == '.') {
+    ++at;
+    if (!digits()) return false;
+  }
   if (to_lower(*at) == 'e') {
     at += at[1] == '+' || at[1] == '-' ? 2 : 1;
     if (!digits()) return false;
@@ -213,7 +216,8 @@ class json_walker {
       simdjson::ondemand::field each;
       status failure = std::move(result).get(each);
       if (!failure && in_.has_backslash) failure = each.unescaped_key().error();
-      if (failure || (failure = check(each.value(), depth + 1))) return failure;
+      if (!failure) failure = check(each.value(), depth + 1);
+      if (failure) return failure;
     }
     return simdjson::SUCCESS;
   }
@@ -224,7 +228,8 @@ class json_walker {
     for (auto result : items) {
       value each;
       status failure = result.get(each);
-      if (failure || (failure = check(each, depth + 1))) return failure;
+      if (!failure) failure = check(each, depth + 1);
+      if (failure) return failure;
     }
     return simdjson::SUCCESS;
   }

@@ -18,8 +18,7 @@ inline duckdb_library::ptr make_duckdb_type(const data_type& type) {
   // Only the widest decimals are held in 128 bits, as ours are.
   if (type.id == type_id::decimal) return api.create_decimal_type(max_decimal_digits, type.scale);
   if (!type.is_nested()) {
-    const duckdb_library::ptr made =
-        api.create_logical_type(duckdb_types[static_cast<std::size_t>(type.id)].code);
+    duckdb_library::ptr made = api.create_logical_type(duckdb_types[static_cast<std::size_t>(type.id)].code);
     if (type.id == type_id::json) api.logical_type_set_alias(made, "JSON");  // Or it would be parsed again.
     return made;
   }
