@@ -15,6 +15,8 @@ namespace {
 constexpr const char* examples = R"(Examples:
   streamload ingest --source-uri 's3://logs/2026/**/*.csv.gz' --dest-uri duckdb:///logs.duckdb --dest-table raw.requests
   streamload ingest --source-uri 'exports/*.dat#csv&delimiter=|' --dest-uri null://
+  streamload ingest --source-uri 'az://exports/*.jsonl?account_name=shop' --dest-uri null://
+  streamload ingest --source-uri 'oss://logs/*.csv?endpoint=oss-cn-hangzhou.aliyuncs.com' --dest-uri null://
   streamload discover --source-uri 'cloudtrail/**/*.json.gz#record_path=Records'
   streamload ls 's3://logs/2026/?endpoint_url=https://minio.internal:9000'
   streamload cat s3://logs/2026/01/01.csv.gz | head)";
@@ -35,7 +37,7 @@ void add_shared_flags(CLI::App& command, command_line& line) {
 
 void add_reading_flags(CLI::App& command, command_line& line) {
   add_flag(command, line, "--source-uri", "URI",
-           "s3://BUCKET/GLOB[?parameters][#hints], file://PATH or a path")
+           "s3|r2|gs|az|oss://BUCKET/GLOB[?parameters][#hints], an https:// URL or a path")
       ->envname("SOURCE_URI")
       ->required();
   add_flag(command, line, "--source-table", "BUCKET/GLOB", "The path, if the URI has none")
@@ -105,7 +107,8 @@ void add_discover(CLI::App& app, command_line& line) {
 
 void add_reader(CLI::App& app, command_line& line, const std::string& name, const std::string& help) {
   CLI::App& command = *app.add_subcommand(name, help);
-  add_flag(command, line, "URI", "", "s3://BUCKET/GLOB[?parameters], file://PATH or a path")->required();
+  add_flag(command, line, "URI", "", "s3|r2|gs|az|oss://BUCKET/GLOB[?parameters], an https:// URL or a path")
+      ->required();
   add_shared_flags(command, line);
 }
 

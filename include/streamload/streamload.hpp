@@ -16,7 +16,11 @@
 #include <streamload/ops/list.hpp>
 #include <streamload/ops/parse.hpp>
 #include <streamload/ops/sink.hpp>
+#include <streamload/ops/upload.hpp>
+#include <streamload/store/azure/azure.hpp>
+#include <streamload/store/https.hpp>
 #include <streamload/store/local.hpp>
+#include <streamload/store/oss/oss.hpp>
 #include <streamload/store/s3/s3.hpp>
 #include <streamload/store/store.hpp>
 #include <streamload/table/make_column.hpp>

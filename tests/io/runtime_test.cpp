@@ -88,4 +88,11 @@ TEST_CASE("wrong runtime options are refused") {
   CHECK(support::error_from([] { sl::runtime(); }).kind() == sl::error_kind::usage);
 }
 
+TEST_CASE("a runtime always stops, whatever its workers are in the middle of", "[concurrent]") {
+  const auto one = []() -> sl::task<int> { co_return 1; };
+  int runs = 0;
+  for (int i = 0; i < 500; ++i) runs += sl::runtime({.threads = 4}).run(one());
+  CHECK(runs == 500);
+}
+
 }  // namespace runtime_test

@@ -125,6 +125,38 @@ TEST_CASE("a store that never recovers gives an error after its retries") {
   CHECK(server.requests().size() == 11);
 }
 
+TEST_CASE("a pause that the store asks for is kept") {
+  std::vector<std::chrono::steady_clock::time_point> times;
+  const support::scripted_server server([&](const request& asked) {
+    times.push_back(std::chrono::steady_clock::now());
+    return reply{asked.index == 0 ? response(503, "", {{"x-ms-retry-after-ms", "200"}}) : good_answer(asked)};
+  });
+  CHECK(support::keys_in(store_at(server), "*").size() == 1);
+  REQUIRE(server.requests().size() == 2);
+  CHECK(times[1] - times[0] >= 200ms);
+}
+
+TEST_CASE("a pause that is longer than the time limit fails at once") {
+  const support::scripted_server server(
+      [](const request&) { return reply{response(429, "", {{"Retry-After", "3600"}})}; });
+  CHECK_THROWS_WITH(fetch_all(store_at(server)), ContainsSubstring("asks for a pause of 3600 s"));
+}
+
+TEST_CASE("an over-long range that is answered with the whole object gives the right bytes") {
+  const support::scripted_server server([](const request& asked) {
+    return reply{asked.header("range").ends_with("-999999") ? response(200, content) : good_answer(asked)};
+  });
+  CHECK((fetch_all(store_at(server)) == content));
+}
+
+TEST_CASE("a key with an empty folder name in it is asked for as it is") {
+  const support::scripted_server server([](const request& asked) {
+    return reply{is_listing(asked) ? page("a//b.csv", "") : good_answer(asked)};
+  });
+  CHECK((support::read_all(store_at(server), "") == content));
+  CHECK(server.requests().back().target == "/b/a//b.csv");
+}
+
 TEST_CASE("a redirect is not followed") {
   const support::scripted_server elsewhere([](const request& asked) { return reply{good_answer(asked)}; });
   const support::scripted_server server(

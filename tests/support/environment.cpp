@@ -19,7 +19,8 @@ void assign_variable(const std::string& name, const std::optional<std::string>& 
 }
 
 bool is_users_own(std::string_view name) {
-  const auto prefixes = {"AWS_", "S3_", "SSL_CERT_", "SOURCE_", "DESTINATION_"};
+  const auto prefixes = {"AWS_",           "S3_",       "AZURE_",  "IDENTITY_",   "OSS_",
+                         "ALIBABA_CLOUD_", "SSL_CERT_", "SOURCE_", "DESTINATION_"};
   return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); }) ||
          name.ends_with("_proxy") || name.ends_with("_PROXY");
 }
@@ -42,6 +43,8 @@ void isolate_environment() {
     if (is_users_own(name)) assign_variable(name, std::nullopt);
   }
   assign_variable("AWS_EC2_METADATA_DISABLED", "true");
+  assign_variable("ALIBABA_CLOUD_ECS_METADATA_DISABLED", "true");
+  assign_variable("HOME", "/nonexistent");
   assign_variable("AWS_CONFIG_FILE", "/dev/null");
   assign_variable("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
 #ifdef STREAMLOAD_TOOLS_DIR

@@ -29,6 +29,14 @@ inline sl::store<sl::s3> minio_store(std::string bucket, sl::transfer_options ho
   return sl::store<sl::s3>(minio_options(std::move(bucket)), std::move(how));
 }
 
+/// What the policy's chain finds.
+sl::credentials credentials_of(const auto& policy) {
+  sl::runtime runtime;
+  sl::token_client client("");
+  const sl::credential_source source = policy.identify();
+  return runtime.run(source(client));
+}
+
 /// The keys that `pattern` matches, sorted.
 inline std::vector<std::string> keys_in(const sl::any_store& store, const std::string& pattern) {
   std::vector<std::string> keys;
@@ -44,6 +52,11 @@ inline sl::task<std::string> contents(sl::stream<sl::body> bodies) {
   for (sl::body& each : co_await sl::collect(std::move(bodies)))
     all += co_await joined(std::move(each.blocks));
   co_return all;
+}
+
+/// The bytes of all that `pattern` matches.
+inline std::string read_all(const sl::any_store& store, const std::string& pattern) {
+  return sl::runtime({.threads = 3}).run(sl::list(store, pattern) | sl::fetch() | contents);
 }
 
 /// Bytes in which any slip of an offset shows.

@@ -1,15 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <streamload/app/open_store.hpp>
 #include <streamload/app/uri.hpp>
 #include <streamload/store/directory.hpp>
 #include <streamload/store/local.hpp>
-#include <streamload/store/s3/s3.hpp>
-#include <streamload/store/store.hpp>
 
 namespace streamload {
 
@@ -29,50 +29,31 @@ struct source {
 
 namespace detail {
 
-/// A slip in a URI can leave parameters in its path or in another's value, both of which messages show.
-inline void refuse_misplaced_parameters(std::string_view text) {
-  const std::string lower = lower_case(text);
-  for (const std::string_view name :
-       {"access_key_id=", "secret_access_key=", "session_token=", "endpoint_url="}) {
-    if (lower.find(name) == lower.npos) continue;
-    throw error(
-        error_kind::usage,
-        fmt::format("{} is out of place; a URI's query starts with ?name=value and goes on with &", name));
-  }
-}
-
-inline store<s3> open_s3(std::string bucket, parameters& query, std::string ca_file) {
-  if (bucket.find('@') != std::string::npos || bucket.find(':') != std::string::npos) {
-    throw error(error_kind::usage,
-                "s3:// must be followed by a bucket; credentials and endpoint_url go in the query");
-  }
-  s3::options where{.bucket = std::move(bucket)};
-  query.take("access_key_id", where.access_key_id);
-  query.take("secret_access_key", where.secret_access_key);
-  query.take("session_token", where.session_token);
-  query.take("region", where.region);
-  query.take("endpoint_url", where.endpoint_url);
-  query.take("anonymous", where.anonymous);
-  transfer_options how{.ca_file = std::move(ca_file)};
-  query.take("block_size", how.block_size);
-  query.take("cache_type", how.cache_type);
-  query.take("ca_file", how.ca_file);
-  refuse_misplaced_parameters(how.ca_file + where.endpoint_url);
-  query.refuse_rest("parameter in the source URI");
-  return store<s3>(std::move(where), std::move(how));
+/// A URL's path stays as it is spelled, since a signature may cover that. Any `?` starts its query.
+inline source open_url(const source_options& options, const uri_parts& uri, parameters hints) {
+  if (!options.source_table.empty())
+    throw error(error_kind::usage, "a URL names one file, and takes no source_table");
+  const std::string whole = fmt::format("{}{}{}", uri.path, uri.query.empty() ? "" : "?", uri.query);
+  const std::size_t query = std::min(whole.find('?'), whole.size());
+  const std::size_t path = std::min(whole.find('/'), query);
+  refuse_misplaced_parameters(whole.substr(0, query));
+  return {open_web_server(uri.scheme + "://" + whole.substr(0, path),
+                          std::string_view(whole).substr(std::min(query + 1, whole.size())), options.ca_file),
+          path == query ? "" : whole.substr(path + 1, query - path - 1), std::move(hints)};
 }
 
 }  // namespace detail
 
-/// Reads `s3://bucket/glob?parameters#hints`, `file://path` or a bare path. It makes no request.
+/// Reads `SCHEME://bucket/glob?parameters#hints`, an `https://` URL, `file://path` or a bare path. It makes
+/// no request.
 inline source open_source(const source_options& options) {
   const uri_parts uri = split_uri(options.source_uri);
   const bool is_encoded = !uri.scheme.empty();
-  std::string path = is_encoded ? percent_decode(uri.path) : std::string(uri.path);
-  parameters query;
   parameters hints;
-  query.add(uri.query, true);
   hints.add(uri.hints, is_encoded);
+  if (uri.scheme == "https" || uri.scheme == "http") return detail::open_url(options, uri, std::move(hints));
+
+  std::string path = is_encoded ? percent_decode(uri.path) : std::string(uri.path);
   if (std::string_view table = options.source_table; !table.empty()) {
     if (!path.empty())
       throw error(error_kind::usage, "give the path in the source URI or in source_table, not in both");
@@ -85,16 +66,18 @@ inline source open_source(const source_options& options) {
   if (path.find('\0') != std::string::npos) throw error(error_kind::usage, "the source's path holds a NUL");
   detail::refuse_misplaced_parameters(path);
 
-  if (uri.scheme == "s3") {
-    const std::size_t slash = path.find('/');
-    return {detail::open_s3(path.substr(0, slash), query, options.ca_file),
-            slash == std::string::npos ? "" : path.substr(slash + 1), std::move(hints)};
+  parameters query;
+  query.add(uri.query, true);
+  const std::size_t slash = path.find('/');
+  if (auto bucket = detail::open_bucket(uri.scheme, path.substr(0, slash), query, options.ca_file)) {
+    return {std::move(*bucket), slash == std::string::npos ? "" : path.substr(slash + 1), std::move(hints)};
   }
   if (!uri.scheme.empty() && uri.scheme != "file") {
     throw error(error_kind::usage,
-                fmt::format("cannot read from {}://; use s3://, file:// or a path", uri.scheme));
+                fmt::format("cannot read from {}://; use s3, r2, gs, az, abfss, oss, https, file or a path",
+                            uri.scheme));
   }
-  query.refuse_rest("parameter in the source URI");
+  query.refuse_rest("parameter in the URI");
   return {store<local>(), std::move(path), std::move(hints)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,6 +53,15 @@ class parameters {
   template <class T>
   void take(const std::string& name, T& option) {
     if (const auto text = take(name)) read_value(name, *text, option);
+  }
+
+  /// Takes those of `names` that are given, as `&a=1&b=2`.
+  std::string take_together(std::initializer_list<const char*> names) {
+    std::string text;
+    for (const char* const name : names) {
+      if (const auto entry = values_.extract(name)) text += fmt::format("&{}={}", name, entry.mapped());
+    }
+    return text;
   }
 
   /// Throws if anything has not been taken. It shows no value, since that could be a secret.

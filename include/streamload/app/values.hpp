@@ -18,7 +18,7 @@
 #include <streamload/core/error.hpp>
 #include <streamload/format/json/json.hpp>
 #include <streamload/load/load.hpp>
-#include <streamload/store/engine.hpp>
+#include <streamload/store/transfer_options.hpp>
 #include <streamload/table/names.hpp>
 #include <streamload/table/type.hpp>
 

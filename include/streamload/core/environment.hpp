@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <initializer_list>
 #include <string>
 
 namespace streamload {
@@ -9,6 +10,19 @@ namespace streamload {
 inline std::string environment_variable(const char* name) {
   const char* const value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+/// The first of them that is set and not empty.
+inline std::string environment_variable(std::initializer_list<const char*> names) {
+  for (const char* const name : names) {
+    if (std::string value = environment_variable(name); !value.empty()) return value;
+  }
+  return "";
+}
+
+/// Gives an option that was left empty its value from the environment.
+inline void fill_from_environment(std::string& option, std::initializer_list<const char*> names) {
+  if (option.empty()) option = environment_variable(names);
 }
 
 }  // namespace streamload

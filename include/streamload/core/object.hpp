@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include <streamload/core/block.hpp>
 #include <streamload/core/error.hpp>
 #include <streamload/core/stream.hpp>
+#include <streamload/core/task.hpp>
 
 namespace streamload {
 
@@ -48,6 +50,17 @@ struct object {
   [[nodiscard]] std::string uri() const { return source ? source->uri(key) : key; }
 };
 
+namespace detail {
+
+/// For a handler: throws its error again, with the object's name on it if it has none.
+[[noreturn]] inline void rethrow_naming(const error& failure, std::string uri) {
+  if (!failure.where().object.empty() || failure.kind() == error_kind::cancelled)
+    std::rethrow_exception(std::current_exception());
+  throw failure.in_object(std::move(uri));
+}
+
+}  // namespace detail
+
 /// Yields `items`, and puts the name of `what` on an error that has none.
 template <class T>
 stream<T> naming_object(stream<T> items, object what) {
@@ -58,8 +71,16 @@ stream<T> naming_object(stream<T> items, object what) {
       co_yield std::move(*item);
     }
   } catch (const error& failure) {
-    if (!failure.where().object.empty() || failure.kind() == error_kind::cancelled) throw;
-    throw failure.in_object(what.uri());
+    detail::rethrow_naming(failure, what.uri());
+  }
+}
+
+template <class T>
+task<T> naming_object(task<T> work, std::string uri) {
+  try {
+    co_return co_await work;
+  } catch (const error& failure) {
+    detail::rethrow_naming(failure, std::move(uri));
   }
 }
 

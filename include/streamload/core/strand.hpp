@@ -100,6 +100,8 @@ class strand {
   virtual void finish() noexcept = 0;
 
  private:
+  friend class uninterrupted;
+
   // Never inlined, or a compiler could keep one thread's address across a suspension.
   [[gnu::noinline]] static strand*& running_here() noexcept {
     thread_local strand* running = nullptr;
@@ -116,6 +118,19 @@ class strand {
   run_context context_;
   std::stop_token stop_;
   const void* group_;
+};
+
+/// While it lives, cancelling does not reach the coroutine that made it. For committing and cleaning up.
+class uninterrupted {
+ public:
+  uninterrupted() { strand_->stop_.swap(stop_); }
+  uninterrupted(const uninterrupted&) = delete;
+  uninterrupted& operator=(const uninterrupted&) = delete;
+  ~uninterrupted() { strand_->stop_.swap(stop_); }
+
+ private:
+  strand* strand_ = &strand::current();
+  std::stop_token stop_;
 };
 
 /// The workers, budget and counters of the run that the caller is part of.

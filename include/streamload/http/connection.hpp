@@ -14,6 +14,7 @@
 #include <streamload/http/message.hpp>
 #include <streamload/http/reply_parser.hpp>
 #include <streamload/http/transport.hpp>
+#include <streamload/io/socket.hpp>
 
 namespace streamload::http {
 
@@ -22,14 +23,30 @@ class connection {
  public:
   explicit connection(transport link) : link_(std::move(link)) {}
 
-  /// Sends a request and reads the head of its reply. `likely_size` sizes the first block of the body.
-  task<reply_head> exchange(const request& message, std::uint64_t likely_size) {
-    parser_.emplace(message.method == "HEAD");
+  [[nodiscard]] transport& link() noexcept { return link_; }
+
+  task<> send(const request& message) {
+    parser_.emplace(message.method == "HEAD" || message.method == "CONNECT");
     answered_ = false;
-    co_await link_.send(serialize(message));
-    while (!parser_->has_head()) co_await receive(likely_size + likely_head_bytes, 0);
-    co_return parser_->head();
+    const std::string head = serialize(message);
+    co_await link_.send(head);
+    try {
+      co_await link_.send(message.body.view());
+    } catch (const io::timed_out&) {
+      throw;
+    } catch (const error& failure) {
+      // A server that refuses a request may hang up on its body, but it says why first.
+      if (failure.kind() != error_kind::unavailable) throw;
+      is_broken_ = true;
+    }
   }
+
+  /// `likely_size` sizes the first block of the body.
+  task<> await_head(std::uint64_t likely_size) {
+    while (!parser_->has_head()) co_await receive(likely_size + likely_head_bytes, 0);
+  }
+
+  [[nodiscard]] reply_head head() const { return parser_->head(); }
 
   /// The next piece of the body; empty at its end.
   task<block> read() {
@@ -46,7 +63,7 @@ class connection {
 
   /// Gets ready to wait for another request; false if it cannot carry one.
   bool rest() {
-    if (!parser_ || !parser_->keeps_alive()) return false;
+    if (is_broken_ || !parser_ || !parser_->keeps_alive()) return false;
     parser_.reset();
     link_.rest();
     return true;
@@ -83,6 +100,7 @@ class connection {
   std::optional<reply_parser> parser_;
   std::exception_ptr failure_;
   bool answered_ = false;
+  bool is_broken_ = false;
 };
 
 }  // namespace streamload::http

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,29 @@ inline std::string take_openssl_error() {
   return reason != nullptr ? reason : "no reason given";
 }
 
+/// The latest session with one server, which spares new connections from verifying its certificate again.
+/// Each gets a copy, since OpenSSL spoils a session whose connection ends without a goodbye.
+class tls_ticket {
+ public:
+  void keep(const SSL_SESSION* session) {
+    const std::lock_guard lock(mutex_);
+    session_.reset(SSL_SESSION_dup(session));
+  }
+
+  void offer_on(SSL* ssl) {
+    const std::lock_guard lock(mutex_);
+    if (const owned copy{session_ ? SSL_SESSION_dup(session_.get()) : nullptr})
+      SSL_set_session(ssl, copy.get());
+    SSL_set_app_data(ssl, this);
+  }
+
+ private:
+  using owned = handle<SSL_SESSION, SSL_SESSION_free>;
+
+  std::mutex mutex_;
+  owned session_;
+};
+
 /// The settings and trusted authorities of TLS connections. Verification cannot be turned off.
 class tls_context {
  public:
@@ -30,6 +54,11 @@ class tls_context {
     if (!context_) throw error(error_kind::system, "cannot set up TLS: " + take_openssl_error());
     SSL_CTX_set_verify(get(), SSL_VERIFY_PEER, nullptr);
     SSL_CTX_set_min_proto_version(get(), TLS1_2_VERSION);
+    SSL_CTX_set_session_cache_mode(get(), SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL_STORE);
+    SSL_CTX_sess_set_new_cb(get(), [](SSL* ssl, SSL_SESSION* session) {
+      static_cast<tls_ticket*>(SSL_get_app_data(ssl))->keep(session);
+      return 0;
+    });
     // The fastest first.
     SSL_CTX_set_ciphersuites(get(),
                              "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256");

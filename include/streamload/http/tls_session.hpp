@@ -24,7 +24,8 @@ class tls_session {
   /// The most that OpenSSL can hold of a record that it has not finished.
   static constexpr std::size_t max_record_bytes = SSL3_RT_MAX_PACKET_SIZE;
 
-  tls_session(const tls_context& context, std::string host)
+  /// `ticket` is that of `host`, and must outlive the session.
+  tls_session(const tls_context& context, std::string host, tls_ticket& ticket)
       : host_(std::move(host)), ssl_(SSL_new(context.get())) {
     BIO* const bio = ssl_ ? BIO_new(bio_method()) : nullptr;
     if (bio == nullptr) throw error(error_kind::system, "cannot set up TLS: " + take_openssl_error());
@@ -33,6 +34,7 @@ class tls_session {
     SSL_set_bio(ssl_.get(), bio, bio);
     SSL_set_connect_state(ssl_.get());
     expect_host();
+    ticket.offer_on(ssl_.get());
   }
   tls_session(const tls_session&) = delete;
   tls_session& operator=(const tls_session&) = delete;

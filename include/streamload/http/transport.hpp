@@ -21,8 +21,8 @@ class transport {
  public:
   explicit transport(io::socket socket) : socket_(std::move(socket)) {}
 
-  task<> start_tls(const tls_context& context, std::string host) {
-    tls_ = std::make_unique<tls_session>(context, std::move(host));
+  task<> start_tls(const tls_context& context, std::string host, tls_ticket& ticket) {
+    tls_ = std::make_unique<tls_session>(context, std::move(host), ticket);
     // Our last message of the handshake goes out with the first request.
     while (!tls_->handshake()) {
       const std::string output = tls_->take_output();
@@ -31,12 +31,16 @@ class transport {
     }
   }
 
-  task<> send(std::string bytes) {
-    if (tls_) {
-      tls_->encrypt(bytes);
-      bytes = tls_->take_output();
+  void set_silence(io::duration silence) noexcept { socket_.set_silence(silence); }
+
+  task<> send(std::string_view bytes) {
+    if (!tls_) co_return co_await socket_.send(bytes);
+    constexpr std::size_t step = preferred_block_bytes / 8;  // Stays in cache.
+    for (std::size_t at = 0; at < bytes.size(); at += step) {
+      tls_->encrypt(bytes.substr(at, step));
+      const std::string ciphertext = tls_->take_output();
+      co_await socket_.send(ciphertext);
     }
-    co_await socket_.send(bytes);
   }
 
   /// Receives some bytes; none at an orderly end. At least `expected` are known to be on their way.

@@ -21,10 +21,21 @@ struct origin {
   std::string host{};  ///< An IPv6 address has no brackets here.
   std::uint16_t port = 443;
 
+  [[nodiscard]] std::string bracketed_host() const {
+    return host.find(':') == std::string::npos ? host : "[" + host + "]";
+  }
+
   /// The value of the `Host` header.
   [[nodiscard]] std::string authority() const {
-    const std::string name = host.find(':') == std::string::npos ? host : "[" + host + "]";
-    return port == (tls ? 443 : 80) ? name : fmt::format("{}:{}", name, port);
+    return port == (tls ? 443 : 80) ? bracketed_host() : fmt::format("{}:{}", bracketed_host(), port);
+  }
+
+  [[nodiscard]] std::string url() const { return (tls ? "https://" : "http://") + authority(); }
+  [[nodiscard]] bool is_ip() const {
+    return host.find_first_not_of("0123456789.") == host.npos || host.find(':') != host.npos;
+  }
+  [[nodiscard]] bool is_loopback() const {
+    return host == "localhost" || host == "::1" || (is_ip() && host.starts_with("127."));
   }
 
   auto operator<=>(const origin&) const = default;

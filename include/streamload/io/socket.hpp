@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -24,22 +25,34 @@
 
 namespace streamload::io {
 
-/// A TCP connection. Each call fails with `error_kind::unavailable` after `silence` without progress.
+/// The other side was silent for too long. The connection can still be waited on again.
+class timed_out : public error {
+ public:
+  explicit timed_out(duration silence)
+      : error(error_kind::unavailable, fmt::format("the server was silent for {:.3g} s",
+                                                   std::chrono::duration<double>(silence).count())) {}
+};
+
+/// A TCP connection. Each call throws `timed_out` after `silence` without progress.
 class socket {
  public:
   /// Connects to the first of the host's addresses that answers.
-  static task<socket> connect(std::string host, std::uint16_t port, duration silence) {
-    const address_list addresses = co_await resolve(host, port);
+  static task<socket> connect(address_book& host, duration silence) {
+    const std::vector<address> addresses = co_await host.next();
     int failure = 0;
-    for (const addrinfo* address = addresses.get(); address != nullptr; address = address->ai_next) {
-      socket attempt(descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)),
-                     silence);
-      failure = co_await attempt.reach(*address);
+    for (const address& each : addresses) {
+      socket attempt(
+          descriptor(::socket(each.bytes.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)),
+          silence / std::ssize(addresses));
+      failure = co_await attempt.reach(each);
+      attempt.set_silence(silence);
       if (failure == 0) co_return std::move(attempt);
     }
     throw error(error_kind::unavailable,
-                fmt::format("cannot connect to {} port {}: {}", printable(host), port, errno_text(failure)));
+                fmt::format("cannot connect to {}: {}", host.name(), errno_text(failure)));
   }
+
+  void set_silence(duration silence) noexcept { silence_ = silence; }
 
   task<> send(std::string_view bytes) {
     while (!bytes.empty()) {
@@ -70,10 +83,11 @@ class socket {
   socket(descriptor fd, duration silence) : fd_(std::move(fd)), silence_(silence) {}
 
   // Gives an `errno` value.
-  task<int> reach(const addrinfo& address) {
+  task<int> reach(const address& server) {
     if (!fd_) co_return errno;
     set_option(IPPROTO_TCP, TCP_NODELAY, 1);
-    if (::connect(fd_.get(), address.ai_addr, address.ai_addrlen) != 0 && errno != EINPROGRESS)
+    if (::connect(fd_.get(), reinterpret_cast<const sockaddr*>(&server.bytes), server.size) != 0 &&
+        errno != EINPROGRESS)
       co_return errno;
     const operation op = make(operation::kind::await_writable, nullptr, 0);
     const int result = co_await perform(op);
@@ -89,10 +103,8 @@ class socket {
 
   [[nodiscard]] std::size_t checked(int result) const {
     if (result >= 0) return static_cast<std::size_t>(result);
-    const double seconds = std::chrono::duration<double>(silence_).count();
-    throw error(error_kind::unavailable, result == -ETIMEDOUT
-                                             ? fmt::format("the server was silent for {} s", seconds)
-                                             : "the connection failed: " + errno_text(-result));
+    if (result == -ETIMEDOUT) throw timed_out(silence_);
+    throw error(error_kind::unavailable, "the connection failed: " + errno_text(-result));
   }
 
   void set_low_water(int bytes) {

@@ -97,7 +97,8 @@ class worker_pool final : public scheduler {
   strand* steal_or_sleep(worker& self) {
     self.asleep = true;  // Before the last look, so that no `schedule` can fall between the two.
     strand* const stolen = steal(nullptr);
-    if (stolen == nullptr) self.sleep();
+    // The last `poll` may have used up the interrupt that told of stopping.
+    if (stolen == nullptr && !stopping_) self.sleep();
     self.asleep = false;
     return stolen;
   }

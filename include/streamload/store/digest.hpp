@@ -1,8 +1,10 @@
 #pragma once
 
+#include <random>
 #include <string>
 #include <string_view>
 
+#include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
@@ -29,6 +31,12 @@ inline std::string hmac_sha256(std::string_view key, std::string_view text) {
     throw error(error_kind::system, "OpenSSL cannot compute HMAC-SHA256");
   }
   return digest;
+}
+
+/// 32 hexadecimal digits that nobody else will come up with.
+inline std::string random_mark() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", entropy(), entropy(), entropy(), entropy());
 }
 
 }  // namespace streamload

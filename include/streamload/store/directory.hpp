@@ -1,15 +1,25 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include <streamload/core/block.hpp>
 #include <streamload/core/object.hpp>
+#include <streamload/core/stream.hpp>
 #include <streamload/core/task.hpp>
 #include <streamload/store/policy.hpp>
 
 namespace streamload {
+
+struct upload_options {
+  std::size_t part_size = std::size_t{16} << 20;  ///< With `max_parts`, this limits the object's size.
+  std::size_t max_parts = std::numeric_limits<std::size_t>::max();  ///< To allow fewer than the store does.
+};
 
 /// A source whose objects can be looked up and listed: a bucket or a file system.
 class directory : public object_source {
@@ -20,6 +30,11 @@ class directory : public object_source {
   /// One page of the keys that start with `query.prefix`, perhaps among others. It may be empty.
   /// Even a recursive listing may leave `folders` for the caller to list.
   [[nodiscard]] virtual task<listing_page> list(listing_query query) const = 0;
+
+  /// Stores `content` under `key`, and gives its size. Until that is done, and if it fails, what was there
+  /// stays.
+  [[nodiscard]] virtual task<std::uint64_t> write(std::string key, stream<block> content,
+                                                  upload_options options) const = 0;
 };
 
 /// A `store` of any kind.

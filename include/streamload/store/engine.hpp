@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,136 +13,124 @@
 
 #include <fmt/format.h>
 
-#include <streamload/core/ascii.hpp>
+#include <streamload/core/block.hpp>
+#include <streamload/core/error.hpp>
 #include <streamload/core/merge.hpp>
-#include <streamload/http/client.hpp>
-#include <streamload/http/date.hpp>
+#include <streamload/core/object.hpp>
+#include <streamload/core/stream.hpp>
+#include <streamload/core/task.hpp>
 #include <streamload/http/retry.hpp>
+#include <streamload/http/stragglers.hpp>
 #include <streamload/io/perform.hpp>
+#include <streamload/store/any_policy.hpp>
 #include <streamload/store/directory.hpp>
-#include <streamload/store/policy.hpp>
 #include <streamload/store/range_reply.hpp>
+#include <streamload/store/requester.hpp>
+#include <streamload/store/transfer_options.hpp>
+#include <streamload/store/uploader.hpp>
 
-namespace streamload {
+namespace streamload::detail {
 
-enum class cache_type : std::uint8_t {
-  readahead,
-  none,  ///< No request is made ahead of need.
-};
-
-/// How to talk to a remote store, whichever it is.
-struct transfer_options {
-  std::string ca_file{};  ///< The authorities to trust, in place of the environment's or the system's.
-  std::size_t block_size = std::size_t{5} << 20;  ///< Bytes per ranged request.
-  streamload::cache_type cache_type = cache_type::readahead;
-  http::retry_options retry{};
-  io::duration silence = std::chrono::seconds(30);  ///< A connection that is silent for longer has failed.
-};
-
-namespace detail {
-
-/// Lookups, listings and reads over HTTP, for every policy.
-template <store_policy Policy>
+/// Lookups, listings, reads and writes over HTTP, for every policy.
 class engine final : public directory {
  public:
-  engine(typename Policy::options where, transfer_options options)
-      : policy_(std::move(where)), options_(std::move(options)), client_(options_.ca_file, options_.silence) {
+  engine(std::shared_ptr<const any_policy> policy, transfer_options options)
+      : options_(std::move(options)), requester_(std::move(policy), options_) {
     if (options_.block_size == 0) throw error(error_kind::usage, "block_size must be at least 1");
   }
 
-  [[nodiscard]] std::string uri(std::string_view key) const override { return policy_.uri(key); }
+  [[nodiscard]] std::string uri(std::string_view key) const override { return requester_.policy().uri(key); }
 
   task<std::optional<object>> find(std::string key) const override {
-    return with_retries(key, [this, key] { return find_once(key); });
+    return with_retries<std::optional<object>>(key, [this, key] { return find_once(key); });
   }
 
   task<listing_page> list(listing_query query) const override {
-    return with_retries(query.prefix, [this, query] { return list_once(query); });
+    const std::function attempt = [&] { return list_once(query); };
+    listing_page page = co_await with_retries(query.prefix, attempt);
+    for (const std::string& alias : page.aliases) {
+      std::optional<object> target = co_await find(alias);
+      const auto listed = std::ranges::find(page.objects, alias, &object::key);
+      if (listed != page.objects.end() && target) *listed = std::move(*target);
+      if (listed != page.objects.end() && !target) page.objects.erase(listed);
+      if (!target) page.unfollowed.push_back(alias);
+    }
+    co_return page;
   }
 
   stream<block> read(object what, byte_range range) const override {
-    if (range.size <= options_.block_size) return read_part(std::move(what), range);
+    if (range.size <= options_.block_size) return naming_object(read_part(what, range), what);
     const bool ahead = options_.cache_type == cache_type::readahead;
-    return merge(parts(std::move(what), range),
-                 {.width = 1, .max_width = ahead ? max_parts_at_once : 1, .ordered = true});
+    return naming_object(
+        merge(parts(what, range), {.width = 1, .max_width = ahead ? max_parts_at_once : 1, .ordered = true}),
+        what);
+  }
+
+  task<std::uint64_t> write(std::string key, stream<block> content, upload_options options) const override {
+    uploader upload(requester_, std::move(key), options);
+    co_return co_await upload.run(std::move(content));
   }
 
  private:
   static constexpr std::size_t max_parts_at_once = 256;
   static constexpr std::size_t max_page_bytes = std::size_t{64} << 20;
-  static constexpr std::size_t max_refusal_bytes = std::size_t{64} << 10;
 
-  task<http::client::reply> send(http::request request, std::uint64_t likely_size) const {
-    policy_.sign(request, std::chrono::system_clock::now());
-    co_return co_await client_.send(request, likely_size);
+  template <class T>
+  task<T> with_retries(std::string key, std::function<task<T>()> attempt) const {
+    return naming_object(http::with_retries(requester_.attempts(), std::move(attempt)), uri(key));
   }
 
-  task<> throw_if_refused(http::client::reply& reply, store_action action) const {
-    if (reply.head().status / 100 == 2) co_return;
-    const std::string body = co_await reply.text(max_refusal_bytes);
-    throw policy_.explain({action, &reply.head(), body});
-  }
-
-  io::duration delay_after(const error& failure, http::backoff& attempts, std::string_view key) const {
-    if (failure.kind() == error_kind::cancelled) throw error(failure);
-    return attempts.after(failure.in_object(uri(key)), !client_.has_connected());
-  }
-
-  template <class Attempt>
-  auto with_retries(std::string key, Attempt attempt) const -> decltype(attempt()) {
-    for (http::backoff attempts(options_.retry);;) {
-      io::duration delay{};
-      try {
-        co_return co_await attempt();
-      } catch (const error& failure) {
-        delay = delay_after(failure, attempts, key);
-      }
-      co_await sleep_for(delay);
-    }
-  }
-
+  // Only a GET's refusal has a body that says why, and a presigned URL allows nothing but a GET.
   task<std::optional<object>> find_once(std::string key) const {
-    http::request request = policy_.object_request(key);
-    request.method = "HEAD";
-    auto reply = co_await send(request, 0);
-    const http::reply_head& head = reply.head();
-    if (head.status == 404) co_return std::nullopt;
-    if (head.status / 100 != 2) {
-      // Only a GET's refusal has a body that says why.
-      request.method = "GET";
-      auto explained = co_await send(request, 0);
-      co_await throw_if_refused(explained, store_action::read);
-      co_await throw_if_refused(reply, store_action::read);
+    for (const std::string_view method : {"HEAD", "GET"}) {
+      const store_request wanted{store_action::read, [&](const any_policy& policy) {
+                                   http::request request = policy.object_request(key);
+                                   request.method = method;
+                                   if (method == "GET") request.headers.push_back({"range", "bytes=0-0"});
+                                   return request;
+                                 }};
+      try {
+        const http::reply reply = co_await requester_.send(wanted);
+        if (requester_.policy().is_folder(reply.head())) co_return std::nullopt;
+        if (auto found = describe_object(key, reply.head())) co_return found;
+      } catch (const http::refused& failure) {
+        if (failure.status() == 404) co_return std::nullopt;
+        if (failure.status() == 416) co_return object{std::move(key)};  // It has no first byte.
+        if (method == "GET" || failure.kind() == error_kind::unavailable) throw;
+      }
     }
-    const auto size = to_integer<std::uint64_t>(head.header("content-length"));
-    if (!size) throw error(error_kind::store, "the store did not give the object's size");
-    co_return object{std::move(key), *size, std::string(head.header("etag")),
-                     http::parse_date(head.header("last-modified"), http::header_date)};
+    throw error(error_kind::store,
+                "the server does not say how large this is, so it cannot be read safely; download it first");
   }
 
-  task<listing_page> list_once(listing_query query) const {
-    auto reply = co_await send(policy_.list_request(query), preferred_block_bytes);
-    co_await throw_if_refused(reply, store_action::list);
+  task<listing_page> list_once(const listing_query& query) const {
+    const store_request wanted{store_action::list,
+                               [&](const any_policy& policy) { return policy.list_request(query); },
+                               preferred_block_bytes, &listings_};
+    http::reply reply = co_await requester_.send(wanted);
+
     const std::string text = co_await reply.text(max_page_bytes);
     if (text.size() > max_page_bytes) throw error(error_kind::limit, "a page of the listing is over 64 MiB");
-    co_return policy_.read_listing(text);
+    co_return requester_.policy().read_listing(query, text);
   }
 
   stream<job<block>> parts(object what, byte_range range) const {
     while (range.size != 0) {
-      const byte_range part{range.offset, std::min<std::uint64_t>(range.size, options_.block_size)};
+      const std::uint64_t size = std::min<std::uint64_t>(range.size, options_.block_size);
+      // A server that ignores ranges would send all that is before each part again.
+      const byte_range part{range.offset, ignored_ranges_ >= 2 ? range.size : size};
       range = {range.offset + part.size, range.size - part.size};
-      job<block> fetching{read_part(what, part), part.size + preferred_block_bytes};
+      job<block> fetching{read_part(what, part), size + preferred_block_bytes};
       co_yield std::move(fetching);
     }
   }
 
   // Each attempt goes on from the byte that the last one reached.
   stream<block> read_part(object what, byte_range rest) const {
-    for (http::backoff attempts(options_.retry); rest.size != 0;) {
+    for (http::backoff attempts = requester_.attempts(); rest.size != 0;) {
       io::duration delay{};
       try {
-        stream<block> pieces = read_once(what, rest);
+        stream<block> pieces = read_once(what, rest, attempts.failures());
         while (rest.size != 0) {
           auto piece = co_await pieces.next();
           if (!piece) throw error(error_kind::unavailable, "the reply ended before the bytes asked for");
@@ -150,20 +140,28 @@ class engine final : public directory {
           co_yield std::move(*piece);
         }
       } catch (const error& failure) {
-        delay = delay_after(failure, attempts, what.key);
+        const auto* const answer = dynamic_cast<const http::refused*>(&failure);
+        if (answer != nullptr && (answer->status() == 412 || answer->status() == 416)) throw object_changed();
+        delay = attempts.after(failure);
       }
       if (rest.size != 0) co_await sleep_for(delay);
     }
   }
 
-  stream<block> read_once(const object& what, byte_range range) const {
+  stream<block> read_once(const object& what, byte_range range, unsigned failures) const {
     const std::uint64_t end = range.offset + range.size;
-    http::request request = policy_.object_request(what.key);
-    request.headers.push_back({"range", fmt::format("bytes={}-{}", range.offset, end - 1)});
-    if (!what.etag.empty()) request.headers.push_back({"if-match", what.etag});
-    auto reply = co_await send(std::move(request), range.size);
-    if (reply.head().status == 412 || reply.head().status == 416) throw object_changed();
-    co_await throw_if_refused(reply, store_action::read);
+    const auto make = [&](const any_policy& policy) {
+      http::request request = policy.object_request(what.key);
+      request.headers.push_back({"range", fmt::format("bytes={}-{}", range.offset, end - 1)});
+      // A weak ETag never matches.
+      if (!what.etag.empty() && !what.etag.starts_with("W/"))
+        request.headers.push_back({"if-match", what.etag});
+      return request;
+    };
+    const store_request wanted{store_action::read, make, range.size, &reads_};
+    http::reply reply = co_await requester_.send(wanted);
+    reply.set_silence(tolerable_pause(failures));
+    if (range.size != what.size) ignored_ranges_ = reply.head().status == 200 ? ignored_ranges_ + 1 : 0;
 
     for (std::uint64_t at = checked_body_offset(reply.head(), what, range.offset); at < end;) {
       const block piece = co_await reply.read();
@@ -174,10 +172,16 @@ class engine final : public directory {
     }
   }
 
-  Policy policy_;
+  // A body that stalls is soon asked for again, from where it stopped. If that does not help, it gets longer.
+  [[nodiscard]] io::duration tolerable_pause(unsigned failures) const {
+    return std::min(options_.silence, reads_.patience() * (8 << std::min(failures, 8U)));
+  }
+
   transfer_options options_;
-  mutable http::client client_;
+  mutable requester requester_;
+  mutable http::straggler_watch reads_;
+  mutable http::straggler_watch listings_;
+  mutable std::atomic<unsigned> ignored_ranges_ = 0;  // In a row.
 };
 
-}  // namespace detail
-}  // namespace streamload
+}  // namespace streamload::detail

@@ -26,8 +26,9 @@ class listing_check {
       return !latest_.insert(key).second || previous.contains(key);
     };
     std::erase_if(page.objects, [&](const object& each) { return is_repeat(each.key); });
-    std::erase_if(page.folders,
-                  [&](const std::string& each) { return each.size() <= folder_.size() || is_repeat(each); });
+    std::erase_if(page.folders, [&](const std::string& each) {
+      return each.size() <= folder_.size() || is_repeat(each + '\0');  // Not a repeat of its own marker.
+    });
   }
 
  private:

@@ -21,6 +21,7 @@
 #include <streamload/io/descriptor.hpp>
 #include <streamload/io/perform.hpp>
 #include <streamload/store/directory.hpp>
+#include <streamload/store/new_file.hpp>
 #include <streamload/store/range_reply.hpp>
 
 namespace streamload {
@@ -72,6 +73,21 @@ class file_system final : public directory {
       const auto count = static_cast<std::uint64_t>(result);
       range = {range.offset + count, range.size - count};
       co_yield std::move(input).freeze(count);
+    }
+  }
+
+  task<std::uint64_t> write(std::string key, stream<block> content,
+                            upload_options /*options*/) const override {
+    std::optional<new_file> file;
+    const auto create = [&] { file.emplace(uri(key)); };
+    co_await blocking(create);
+    std::uint64_t size = 0;
+    for (;;) {
+      const auto piece = co_await content.next();
+      const auto go_on = [&] { piece ? file->append(piece->view()) : file->commit(); };
+      co_await blocking(go_on);
+      if (!piece) co_return size;
+      size += piece->size();
     }
   }
 

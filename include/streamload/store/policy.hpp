@@ -1,15 +1,18 @@
 #pragma once
 
-#include <chrono>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <streamload/core/error.hpp>
 #include <streamload/core/object.hpp>
+#include <streamload/http/date.hpp>
 #include <streamload/http/message.hpp>
+#include <streamload/store/credentials.hpp>
 
 namespace streamload {
 
@@ -23,37 +26,84 @@ struct listing_page {
   std::vector<object> objects{};       ///< The engine fills in `source`.
   std::vector<std::string> folders{};  ///< Whole prefixes, each ending in `/`.
   std::string next_token{};            ///< Empty on the last page, and only there.
+  std::vector<std::string> aliases{};  ///< Keys whose size and ETag the listing cannot vouch for.
   std::vector<std::string>
       unfollowed{};  ///< Links that lead nowhere, or to a folder (ending in `/`) under `**`.
+
+  [[nodiscard]] std::size_t footprint() const noexcept {
+    return (objects.size() + folders.size() + 1) * 2 * sizeof(object);
+  }
 };
 
-enum class store_action : std::uint8_t { list, read };
+/// For `read_listing` to throw. A store can answer 200 and then fail, so the page is asked for again.
+inline error garbled_listing() {
+  return {error_kind::unavailable, "the reply is not a whole listing; check the endpoint"};
+}
+
+enum class store_action : std::uint8_t { list, read, write };
 
 /// A reply whose status is not 2xx. The body is empty for a HEAD.
 struct refusal {
   store_action action;
   const http::reply_head* head;
   std::string_view body;
+  bool was_anonymous = false;
+};
+
+/// One request of an upload: a `whole` object, or else `begin`, any `part`s at once, and `finish` or `abort`.
+struct upload_step {
+  enum class kind : std::uint8_t { whole, begin, part, finish, abort };
+
+  kind what;
+  std::string mark;                  ///< 32 hexadecimal digits that are this upload's alone.
+  std::string id{};                  ///< What the store answered `begin` with.
+  std::size_t number = 0;            ///< A part's, from 1.
+  std::vector<std::string> etags{};  ///< For `finish`: each part's, in order.
+};
+
+struct upload_limits {
+  std::size_t min_part_size;  ///< For all but the last.
+  std::size_t max_parts;
 };
 
 /// What is particular to one kind of store. A policy does no I/O, and its members may be called from any
-/// thread. The engine adds ranges, ETag pinning, paging and retries.
+/// thread. The engine adds ranges, ETag pinning, paging, retries, and the renewal of credentials.
+///
+/// It may also have any of these:
+///
+///     credential_source identify() const;                       // Without it, `sign` gets no credentials.
+///     std::optional<options> relocated(const refusal&) const;   // Where the store says to ask instead.
+///     bool is_folder(const http::reply_head&) const;            // For a store where a folder has a key.
+///     static constexpr bool follows_redirects = true;           // No credentials or query go along.
 template <class Policy>
 concept store_policy =
     std::constructible_from<Policy, typename Policy::options> &&
     requires(const Policy policy, std::string_view text, const listing_query& query, http::request& request,
-             std::chrono::system_clock::time_point now, const refusal& refused) {
+             const credentials& identity, http::wall_time now, const refusal& refused) {
       // The name of a key in messages, such as `s3://bucket/key`.
       { policy.uri(text) } -> std::convertible_to<std::string>;
       // An unsigned GET for a key, and one for a page of a listing.
       { policy.object_request(text) } -> std::same_as<http::request>;
       { policy.list_request(query) } -> std::same_as<http::request>;
-      // Reads a page. One that is cut or garbled throws `error_kind::unavailable`.
-      { policy.read_listing(text) } -> std::same_as<listing_page>;
+      // Reads a page. One that is cut or garbled throws `garbled_listing()`.
+      { policy.read_listing(query, text) } -> std::same_as<listing_page>;
       // Adds credentials to a finished request. Called afresh for each attempt.
-      policy.sign(request, now);
-      // Says what went wrong and what to do. `error_kind::unavailable` is retried, and nothing else is.
+      policy.sign(request, identity, now);
+      // Says what went wrong and what to do. `error_kind::unavailable` is retried, and `denied` renews the
+      // credentials.
       { policy.explain(refused) } -> std::same_as<error>;
+    };
+
+/// A store that can also be written to.
+template <class Policy>
+concept upload_policy =
+    store_policy<Policy> && requires(const Policy policy, std::string_view text, const upload_step& step) {
+      { Policy::limits } -> std::convertible_to<upload_limits>;
+      // Unsigned, and without an object's bytes; none if the store has no such step. If a second `finish`
+      // would be refused, the object must come to have the `mark` as a header's value.
+      { policy.upload_request(text, step) } -> std::same_as<std::optional<http::request>>;
+      // Reads a 2xx reply's body, and for `begin` gives the id. One that tells of a failure throws.
+      { policy.read_upload_reply(step, text) } -> std::same_as<std::string>;
     };
 
 }  // namespace streamload

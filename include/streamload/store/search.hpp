@@ -17,8 +17,8 @@
 #include <streamload/core/stream.hpp>
 #include <streamload/store/directory.hpp>
 #include <streamload/store/glob.hpp>
-#include <streamload/store/listing_check.hpp>
 #include <streamload/store/litter.hpp>
+#include <streamload/store/walk.hpp>
 
 namespace streamload {
 
@@ -86,48 +86,34 @@ class search {
     if (below_fixed_folder(pattern_).find("../") != std::string_view::npos) {
       throw error(error_kind::usage, "a glob can have ../ only before its first wildcard");
     }
-    return walk(std::move(root));
-  }
-
-  stream<object> walk(listing_query query) {
-    listing_check check(query.prefix.substr(0, query.prefix.rfind('/') + 1));
-    do {
-      listing_page page = co_await list(query);
-      check.drop_repeats(page);
-      query.token = std::move(page.next_token);
-      for (const std::string& link : page.unfollowed) note_unfollowed(link);
-      std::erase_if(page.folders, [this](const std::string& folder) { return !is_worth_listing(folder); });
-      std::vector<object> wanted;
-      for (object& candidate : page.objects) {
-        if (is_wanted(candidate)) wanted.push_back(std::move(candidate));
-      }
-      for (object& match : wanted) co_yield std::move(match);
-      for (const std::string& folder : page.folders) {
-        stream<object> matches = walk(glob_.listing_under(folder).value());
-        for (;;) {
-          auto match = co_await matches.next();
-          if (!match) break;
-          co_yield std::move(*match);
-        }
-      }
-    } while (!query.token.empty());
-  }
-
-  task<listing_page> list(listing_query query) const {
+    const walk tree(*source_, [this](const std::string& folder) {
+      return is_unwanted_litter(folder) ? std::nullopt : glob_.listing_under(folder);
+    });
     try {
-      co_return co_await source_->list(std::move(query));
+      for (stream<listing_page> pages = tree.from(std::move(root));;) {
+        auto page = co_await pages.next();
+        if (!page) break;
+        std::vector<object> matches = matches_in(std::move(*page));
+        for (object& match : matches) co_yield std::move(match);
+      }
     } catch (const error& failure) {
-      if (denial_ && failure.kind() == error_kind::denied) std::rethrow_exception(denial_);
+      const bool is_refusal = failure.kind() == error_kind::denied || failure.kind() == error_kind::not_found;
+      if (denial_ && is_refusal && found_ == 0) std::rethrow_exception(denial_);
       throw;
     }
   }
 
-  bool is_worth_listing(const std::string& folder) {
-    inspect(folder);
-    if (!glob_.listing_under(folder)) return false;
-    if (!is_unwanted_litter(folder)) return true;
-    pass_over();
-    return false;
+  std::vector<object> matches_in(listing_page page) {
+    for (const std::string& link : page.unfollowed) note_unfollowed(link);
+    for (const std::string& folder : page.folders) {
+      inspect(folder);
+      if (glob_.listing_under(folder) && is_unwanted_litter(folder)) pass_over();
+    }
+    std::vector<object> wanted;
+    for (object& candidate : page.objects) {
+      if (is_wanted(candidate)) wanted.push_back(std::move(candidate));
+    }
+    return wanted;
   }
 
   bool is_wanted(object& candidate) {

@@ -17,7 +17,8 @@ class store : public any_store {
 
  public:
   explicit store(typename Policy::options where, transfer_options how = {})
-      : any_store(std::make_shared<detail::engine<Policy>>(std::move(where), std::move(how))) {}
+      : any_store(std::make_shared<detail::engine>(
+            std::make_shared<detail::erased_policy<Policy>>(std::move(where)), std::move(how))) {}
 };
 
 }  // namespace streamload

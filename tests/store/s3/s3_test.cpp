@@ -1,12 +1,15 @@
 #include <string>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <streamload/store/s3/s3.hpp>
 
 #include "support/environment.hpp"
 #include "support/pipeline.hpp"
+#include "support/scripted_server.hpp"
+#include "support/stores.hpp"
 
 namespace s3_test {
 
@@ -31,7 +34,7 @@ TEST_CASE("the environment's token never goes with another key") {
   const support::scoped_env token("AWS_SESSION_TOKEN", "from-the-environment");
   const sl::s3 policy({.bucket = "b", .access_key_id = "id", .secret_access_key = "secret"});
   sl::http::request request = policy.object_request("k");
-  policy.sign(request, {});
+  policy.sign(request, support::credentials_of(policy), {});
   CHECK_THAT(serialize(request),
              ContainsSubstring("Credential=id/19700101") && !ContainsSubstring("from-the-environment"));
 }
@@ -40,16 +43,17 @@ TEST_CASE("a listing's keys are decoded only if it says so, and its token never"
   const std::string entries =
       "<Contents><Key>a+b%2B&amp;</Key><Size>3</Size></Contents>"
       "<NextContinuationToken>x+%2B/=</NextContinuationToken></ListBucketResult>";
-  const auto encoded = sl::s3::read_listing("<ListBucketResult><EncodingType>url</EncodingType>" + entries);
+  const auto encoded =
+      sl::s3::read_listing({}, "<ListBucketResult><EncodingType>url</EncodingType>" + entries);
   CHECK(encoded.objects.at(0).key == "a b+&");
   CHECK(encoded.next_token == "x+%2B/=");
-  CHECK(sl::s3::read_listing("<ListBucketResult>" + entries).objects.at(0).key == "a+b%2B&");
+  CHECK(sl::s3::read_listing({}, "<ListBucketResult>" + entries).objects.at(0).key == "a+b%2B&");
 }
 
 TEST_CASE("a listing that may be incomplete is an error") {
-  CHECK_THROWS_AS(sl::s3::read_listing("<ListBucketResult><Contents><Key>a</Key>"), sl::error);
+  CHECK_THROWS_AS(sl::s3::read_listing({}, "<ListBucketResult><Contents><Key>a</Key>"), sl::error);
   CHECK_THROWS_AS(
-      sl::s3::read_listing("<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"),
+      sl::s3::read_listing({}, "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"),
       sl::error);
 }
 
@@ -57,6 +61,50 @@ TEST_CASE("a refusal in the wrong region names the right one") {
   const sl::http::reply_head head{301, {{"X-Amz-Bucket-Region", "eu-north-1"}}};
   CHECK_THAT(sl::s3({.bucket = "b"}).explain({sl::store_action::list, &head, ""}).what(),
              ContainsSubstring("region=eu-north-1"));
+}
+
+TEST_CASE("R2 and GCS are signed for the region auto, and asked for the bytes as they are stored") {
+  const sl::s3 gs({.bucket = "b", .service = sl::s3_service::gs});
+  sl::http::request request = gs.object_request("k");
+  gs.sign(request, {"id", "secret"}, {});
+  CHECK_THAT(serialize(request),
+             ContainsSubstring("GET /b/k ") && ContainsSubstring("Host: storage.googleapis.com") &&
+                 ContainsSubstring("/auto/s3/") && ContainsSubstring("accept-encoding: gzip") &&
+                 ContainsSubstring("SignedHeaders=host;"));
+  CHECK(gs.list_request({}).headers.empty());
+  CHECK_THROWS_WITH(sl::s3({.bucket = "b", .service = sl::s3_service::r2}),
+                    ContainsSubstring("endpoint_url"));
+}
+
+TEST_CASE("the region is taken from a refusal, and kept") {
+  const std::string refusal =
+      GENERATE(support::response(301, "", {{"x-amz-bucket-region", "ap-east-1"}}),
+               support::response(
+                   400, "<Error><Code>AuthorizationHeaderMalformed</Code><Region>ap-east-1</Region></Error>"),
+               support::response(400,
+                                 "<Error><Code>IllegalLocationConstraintException</Code><Message>The "
+                                 "ap-east-1 location constraint is incompatible</Message></Error>"));
+  const support::scripted_server server([&](const support::request& asked) {
+    const bool is_right = asked.header("authorization").find("/ap-east-1/") != std::string::npos;
+    return support::reply{
+        is_right
+            ? support::response(
+                  200, "<ListBucketResult><Contents><Key>k</Key><Size>1</Size></Contents></ListBucketResult>")
+            : refusal};
+  });
+  const sl::store<sl::s3> store(
+      {.bucket = "b", .endpoint_url = server.url(), .access_key_id = "id", .secret_access_key = "secret"});
+  CHECK(support::keys_in(store, "*").size() == 1);
+  CHECK(support::keys_in(store, "*").size() == 1);
+  CHECK(server.requests().size() == 3);
+}
+
+TEST_CASE("an archived object is not taken for a lack of permission") {
+  const sl::http::reply_head head{403};
+  CHECK_THAT(sl::s3({.bucket = "b"})
+                 .explain({sl::store_action::read, &head, "<Error><Code>InvalidObjectState</Code></Error>"})
+                 .what(),
+             ContainsSubstring("archived"));
 }
 
 }  // namespace s3_test

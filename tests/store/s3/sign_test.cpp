@@ -17,12 +17,12 @@ struct known_answer {
   std::string payload_hash, signature;
 };
 
-void check(const sl::detail::sigv4_signer& signer, const std::string& timestamp,
+void check(const sl::credentials& keys, const sl::detail::sigv4_signer& signer, const std::string& timestamp,
            const std::vector<known_answer>& answers) {
   for (const known_answer& each : answers) {
     const sl::http::request request{
         each.method, {.host = each.host}, sl::percent_encode(each.path, "/"), each.query, each.headers};
-    const std::string authorization = signer.authorization(request, timestamp, each.payload_hash);
+    const std::string authorization = signer.authorization(request, keys, timestamp, each.payload_hash);
     CAPTURE(each.path);
     CHECK(authorization.substr(authorization.rfind('=') + 1) == each.signature);
   }
@@ -30,7 +30,7 @@ void check(const sl::detail::sigv4_signer& signer, const std::string& timestamp,
 
 TEST_CASE("signatures match the examples in the Amazon S3 API Reference") {
   check(
-      {"AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY", "us-east-1", "s3"},
+      {"AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"}, {"us-east-1", "s3"},
       "20130524T000000Z",
       {
           {"GET",
@@ -81,7 +81,8 @@ TEST_CASE("signatures match the examples in the Amazon S3 API Reference") {
 
 TEST_CASE("signatures match the answers in AWS's SigV4 test suite") {
   check(
-      {"AKIDEXAMPLE", "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY", "us-east-1", "service"}, "20150830T123600Z",
+      {"AKIDEXAMPLE", "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY"}, {"us-east-1", "service"},
+      "20150830T123600Z",
       {
           {"GET",
            "example.amazonaws.com",

@@ -1,19 +1,25 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <streamload/core/ascii.hpp>
+#include <streamload/http/date.hpp>
 #include <streamload/http/message.hpp>
 #include <streamload/http/url.hpp>
+#include <streamload/store/credentials.hpp>
+#include <streamload/store/digest.hpp>
 #include <streamload/store/policy.hpp>
+#include <streamload/store/s3/credentials.hpp>
 #include <streamload/store/s3/explain.hpp>
 #include <streamload/store/s3/listing.hpp>
+#include <streamload/store/s3/multipart.hpp>
 #include <streamload/store/s3/options.hpp>
 #include <streamload/store/s3/sign.hpp>
 
@@ -23,46 +29,70 @@ namespace streamload {
 class s3 {
  public:
   using options = s3_options;
+  static constexpr upload_limits limits{.min_part_size = std::size_t{5} << 20, .max_parts = 10'000};
 
   explicit s3(options where)
       : options_(detail::completed(std::move(where))),
         bucket_(address(options_)),
-        signer_(options_.access_key_id, options_.secret_access_key, options_.region, "s3") {}
+        signer_(options_.region, "s3") {}
 
   [[nodiscard]] std::string uri(std::string_view key) const {
-    return fmt::format("s3://{}/{}", options_.bucket, key);
+    const s3_service service = options_.service;
+    return fmt::format("{}://{}/{}",
+                       service == s3_service::r2   ? "r2"
+                       : service == s3_service::gs ? "gs"
+                                                   : "s3",
+                       options_.bucket, key);
   }
 
   [[nodiscard]] http::request object_request(std::string_view key) const {
-    return {.origin = bucket_.origin, .path = bucket_.path + "/" + percent_encode(key, "/")};
-  }
-
-  [[nodiscard]] http::request list_request(const listing_query& query) const {
-    http::request request = object_request("");
-    // MinIO refuses a prefix that ends in the name `.`, as that of `dir/.*` does.
-    const std::string prefix = query.prefix.substr(0, query.prefix.find_last_not_of('.') + 1);
-    request.query = {{"list-type", "2"}, {"encoding-type", "url"}, {"prefix", prefix}};
-    if (!query.recursive) request.query.push_back({"delimiter", "/"});
-    if (!query.token.empty()) request.query.push_back({"continuation-token", query.token});
+    http::request request = http::request_under(bucket_, key);
+    // Or else these two inflate an object that is marked as gzip, and ignore the range.
+    if (options_.service != s3_service::s3) request.headers.push_back({"accept-encoding", "gzip"});
     return request;
   }
 
-  static listing_page read_listing(std::string_view xml) { return detail::read_s3_listing(xml); }
+  [[nodiscard]] http::request list_request(const listing_query& query) const {
+    return detail::bucket_listing_request(http::request_under(bucket_, ""), query);
+  }
 
-  void sign(http::request& request, std::chrono::system_clock::time_point now) const {
-    if (options_.anonymous) return;
+  static listing_page read_listing(const listing_query& /*query*/, std::string_view xml) {
+    return detail::read_bucket_listing(xml, false);
+  }
+
+  [[nodiscard]] std::optional<http::request> upload_request(std::string_view key,
+                                                            const upload_step& step) const {
+    return detail::multipart_request(http::request_under(bucket_, key), step, "x-amz-meta-");
+  }
+
+  static std::string read_upload_reply(const upload_step& step, std::string_view xml) {
+    return detail::read_multipart_reply(step, xml);
+  }
+
+  [[nodiscard]] credential_source identify() const {
+    return [where = options_](token_client& client) { return detail::find_aws_credentials(client, where); };
+  }
+
+  void sign(http::request& request, const credentials& keys, http::wall_time now) const {
+    if (keys.empty()) return;
     static const std::string no_payload = hex(sha256(""));
-    const std::string timestamp =
-        fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
-    request.headers.push_back({"x-amz-date", timestamp});
-    request.headers.push_back({"x-amz-content-sha256", no_payload});
-    if (!options_.session_token.empty())
-      request.headers.push_back({"x-amz-security-token", options_.session_token});
-    request.headers.push_back({"authorization", signer_.authorization(request, timestamp, no_payload)});
+    // TLS already keeps a body from being changed on its way.
+    signer_.sign(request, keys, now,
+                 request.body.empty() ? no_payload
+                 : request.origin.tls ? "UNSIGNED-PAYLOAD"
+                                      : hex(sha256(request.body.view())));
   }
 
   [[nodiscard]] error explain(const refusal& refused) const {
-    return detail::explain_s3_refusal(refused, options_.region, !options_.anonymous);
+    return detail::explain_s3_refusal(refused, options_.region);
+  }
+
+  [[nodiscard]] std::optional<options> relocated(const refusal& refused) const {
+    const auto region = detail::other_s3_region(refused, options_.region);
+    if (!region) return std::nullopt;
+    options moved = options_;
+    moved.region = *region;
+    return moved;
   }
 
  private:

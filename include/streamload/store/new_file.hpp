@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <streamload/core/error.hpp>
+#include <streamload/io/descriptor.hpp>
+#include <streamload/store/digest.hpp>
+
+namespace streamload::detail {
+
+/// A file that takes its name only once it is whole and on the disk. Every call blocks.
+class new_file {
+ public:
+  explicit new_file(std::filesystem::path path)
+      : path_(std::move(path)), draft_(path_.parent_path() / ('.' + random_mark() + ".tmp")) {
+    std::error_code left_for_open_to_report;
+    std::filesystem::create_directories(path_.parent_path(), left_for_open_to_report);
+    file_ = io::descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    check(static_cast<bool>(file_));
+  }
+
+  new_file(const new_file&) = delete;
+  new_file& operator=(const new_file&) = delete;
+  ~new_file() { ::unlink(draft_.c_str()); }
+
+  void append(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const auto count = ::write(file_.get(), bytes.data(), bytes.size());
+      check(count >= 0);
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+  }
+
+  void commit() const {
+    check(::fsync(file_.get()) == 0 && ::rename(draft_.c_str(), path_.c_str()) == 0);
+    // Makes the name durable too, on the file systems that allow it.
+    const io::descriptor folder(::open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    ::fsync(folder.get());
+  }
+
+ private:
+  void check(bool succeeded) const {
+    if (!succeeded)
+      throw error(errno == EACCES ? error_kind::denied : error_kind::system,
+                  "cannot write it: " + errno_text(errno), {path_});
+  }
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  io::descriptor file_;
+};
+
+}  // namespace streamload::detail
