@@ -75,7 +75,7 @@ inline bool take_group_separator(std::string_view& rest, const spelling& how) {
 
 /// The plain spelling of a number that is written in the way of `how`.
 inline std::optional<std::string> respell_number(std::string_view rest, const spelling& how) {
-  std::string plain = take(rest, '-') ? "-" : "";
+  std::string plain = take(rest, '-') || take_text(rest, "\u2212") ? "-" : "";
   const std::string_view first = take_digits(rest);
   plain += first;
   while (take_group_separator(rest, how)) {

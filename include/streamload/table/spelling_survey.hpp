@@ -5,6 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include <fmt/format.h>
+
+#include <streamload/core/printable.hpp>
 #include <streamload/table/readers.hpp>
 #include <streamload/table/spelling.hpp>
 
@@ -27,7 +30,7 @@ inline profile profile_of(std::string_view text, const spelling& how) {
 /// it; if a later one disagrees, it does not fit, and the column is text.
 class spelling_survey {
  public:
-  enum class doubt : std::uint8_t { none, decimal_separator, date_format };
+  enum class doubt : std::uint8_t { none, decimal_separator, date_format, short_year };
 
   /// `given` is what the options say, of which `point_is_given` tells whether the point is more than a
   /// default. Where decimal commas are `likely`, `1.234` may well be a thousand.
@@ -47,8 +50,15 @@ class spelling_survey {
   /// None if the column is text however it is read.
   [[nodiscard]] doubt remaining_doubt() const { return settled_ || others_ != 0 ? doubt::none : doubt_; }
 
-  /// The first value that can be read two ways.
-  [[nodiscard]] const std::string& example() const { return example_; }
+  /// Tells the user of the remaining doubt.
+  [[nodiscard]] std::string notice(std::string_view column) const {
+    const char* const remedy = doubt_ == doubt::decimal_separator ? "decimal_separator says which"
+                               : doubt_ == doubt::date_format     ? "date_format says which, as in %d/%m/%Y"
+                                                                  : "date_format says which, as in %d/%m/%y";
+    return fmt::format("{} can be read two ways, so column {} stays as it is written unless {}",
+                       excerpt(example_), excerpt(column), remedy);
+  }
+
   [[nodiscard]] const spelling& found() const { return found_; }
 
  private:
@@ -59,7 +69,12 @@ class spelling_survey {
     const auto with_point = respell_number(text, {'.', true, true});
     const auto with_comma = respell_number(text, {',', true, true});
     if (!with_point && !with_comma) return false;
-    if (with_point == with_comma) return true;
+    if (with_point == with_comma) {
+      // `12 000` is a number, but `600 123 456` may be a telephone's.
+      found_.spaced |=
+          with_point->size() < 9 && respell_number(text, {.spaced = true}) && !respell_number(text, {});
+      return true;
+    }
     if (with_point && with_comma && !point_is_given_) {
       if (commas_are_likely_ || *with_point != text) return note(doubt::decimal_separator, text);
       return settle_point('.', text);
@@ -72,7 +87,7 @@ class spelling_survey {
   bool settle_point(char point, std::string_view text) {
     found_.point = point;
     found_.grouped = true;
-    found_.spaced = text.find(point) != text.npos;
+    found_.spaced |= text.find(point) != text.npos;
     return settled_ = true;
   }
 
@@ -80,9 +95,17 @@ class spelling_survey {
     if (found_.dates != date_order::evident || respell_moment(text, found_)) return false;
     const bool day_first = respell_moment(text, {.dates = date_order::dmy}).has_value();
     const bool month_first = respell_moment(text, {.dates = date_order::mdy}).has_value();
-    if (day_first == month_first) return day_first && note(doubt::date_format, text);
+    if (day_first && month_first) return note(doubt::date_format, text);
+    if (!day_first && !month_first) return has_short_year(text) && note(doubt::short_year, text);
     found_.dates = day_first ? date_order::dmy : date_order::mdy;
     return settled_ = true;
+  }
+
+  // With dots, it is as likely to be a version.
+  static bool has_short_year(std::string_view text) {
+    return text.find('.') == text.npos &&
+           (respell_moment(text, {.dates = date_order::dmy, .short_years = true}) ||
+            respell_moment(text, {.dates = date_order::mdy, .short_years = true}));
   }
 
   bool note(doubt what, std::string_view text) {

@@ -18,14 +18,15 @@
 #include <streamload/format/csv/rows.hpp>
 #include <streamload/format/csv/segment.hpp>
 #include <streamload/table/infer.hpp>
+#include <streamload/table/odd_value.hpp>
 
 namespace streamload::detail {
 
-/// The second pass: turns some segments into one batch, column by column within each tile.
+/// The second pass: turns some segments into batches, column by column within each tile.
 class csv_chunk final : private tiled_text {
  public:
-  csv_chunk(std::vector<csv_segment> segments, const csv_plan& plan)
-      : segments_(std::move(segments)), plan_(&plan), filter_(plan) {
+  csv_chunk(std::vector<csv_segment> segments, const csv_plan& plan, const object_context& context)
+      : segments_(std::move(segments)), plan_(&plan), context_(&context), filter_(plan) {
     std::size_t most_rows = 0;
     for (const csv_segment& each : segments_) most_rows += each.rows();
     row_memory_ = buffer(most_rows * sizeof(std::uint32_t));
@@ -47,7 +48,13 @@ class csv_chunk final : private tiled_text {
     blocks_ = std::make_shared<const std::vector<block>>(std::move(blocks));
   }
 
-  batch to_batch() {
+  [[nodiscard]] bool is_done() const noexcept { return next_tile_ == all_tiles_.size(); }
+
+  /// There is always a first.
+  batch next_batch() {
+    take_tiles();
+    std::vector<profile> before(plan_->columns->knowledge.size());
+    std::ranges::transform(plan_->columns->knowledge, before.begin(), &column_knowledge::seen);
     const auto infer = [this] {
       return infer_columns(*this, plan_->columns->knowledge, plan_->layout.dialect.instructions);
     };
@@ -57,15 +64,19 @@ class csv_chunk final : private tiled_text {
       columns = infer();
     }
     batch made(plan_->columns->names, std::move(columns).value());
-    made.rejects = std::move(filter_.rejects);
-    made.blank_rows = filter_.blank_rows;
+    for (std::size_t c = 0; c < before.size(); ++c) {
+      if (has_just_become_text(made.columns()[c], before[c])) explain_text(c, before[c]);
+    }
+    made.rejects = std::exchange(filter_.rejects, {});
+    made.blank_rows = std::exchange(filter_.blank_rows, 0);
     return made;
   }
 
   /// What ended the batch early. It comes second, as one of the batch's own bad rows may be the first error.
   [[nodiscard]] const std::optional<error>& failure() const noexcept { return filter_.failure; }
 
-  [[nodiscard]] std::size_t bytes_copied() const noexcept { return bytes_copied_; }
+  /// How much has been copied since the last call.
+  std::size_t take_bytes_copied() noexcept { return std::exchange(bytes_copied_, 0); }
 
  private:
   struct tile {
@@ -84,8 +95,29 @@ class csv_chunk final : private tiled_text {
         };
         whole.rows = {whole.rows.begin(), std::ranges::find_if(whole.rows, is_unlike_first)};
       }
-      tiles_.push_back(whole);
+      all_tiles_.push_back(whole);
     }
+  }
+
+  // Usually all of them. But an empty line that is kept is one byte of text, and a value in every column.
+  void take_tiles() {
+    constexpr std::size_t max_values = std::size_t{4} << 20;
+    tiles_.clear();
+    for (std::size_t values = 0; !is_done() && values < max_values; ++next_tile_)
+      values += tiles_.emplace_back(all_tiles_[next_tile_]).rows.size() * plan_->columns->names->size();
+  }
+
+  void explain_text(std::size_t column, const profile& before) {
+    const auto odd = find_odd_value(*this, column, before);
+    if (!odd) return;
+    const tile& part = tiles_[odd->tile];
+    if (!explained_.insert(&part.rows[odd->row]).second) return;  // One notice for a row is enough.
+    const std::uint32_t start = part.rows[odd->row] + static_cast<std::uint32_t>(column);
+    const std::string_view written = part.segment->between(start, start + 1);
+    context_->notify(fmt::format(
+        "column {} is text because of {} on line {}; null_value names what means no value, and columns with "
+        "max_errors, or skip_rows, leaves out rows that are not data",
+        excerpt((*plan_->columns->names)[column]), excerpt(written, 60), part.segment->line_of(written)));
   }
 
   [[nodiscard]] std::size_t rows() const override {
@@ -130,10 +162,12 @@ class csv_chunk final : private tiled_text {
     for (std::size_t i = 0; i < places.size(); ++i) {
       places[i] = std::bit_cast<cell>(load_unaligned<std::uint64_t>(separators + rows[i]) + 1);
     }
-    if (column != 0 || !part.segment->index.has_returns) return;
+    if (!(column == 0 ? part.segment->index.has_returns : part.segment->index.padded)) return;
     // No row starts with an LF, unless that is the rest of a CRLF.
+    const char rest_of_separator = column == 0 ? '\n' : ' ';
     const char* const text = part.segment->text.data();
-    for (cell& each : places) each.begin += each.size() != 0 && text[each.begin] == '\n' ? 1U : 0U;
+    for (cell& each : places)
+      each.begin += each.size() != 0 && text[each.begin] == rest_of_separator ? 1U : 0U;
   }
 
   // An empty field's first byte is the separator after it, and so no quote.
@@ -181,11 +215,15 @@ class csv_chunk final : private tiled_text {
 
   std::vector<csv_segment> segments_;
   const csv_plan* plan_;
+  const object_context* context_;
   csv_row_filter filter_;
   buffer row_memory_;
-  std::vector<tile> tiles_;
+  std::vector<tile> all_tiles_;
+  std::size_t next_tile_ = 0;
+  std::vector<tile> tiles_;  // Of the batch that is being made.
   text_blocks blocks_;
   std::set<const std::uint32_t*> misfits_;
+  std::set<const std::uint32_t*> explained_;
   std::size_t bytes_copied_ = 0;
   std::array<cell, cells::max_rows + cells::padding> places_;
   std::array<std::uint32_t, cells::max_rows> empty_texts_;

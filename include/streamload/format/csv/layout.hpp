@@ -22,6 +22,8 @@ struct csv_layout {
   std::size_t skipped_bytes = 0;  ///< Before the first row.
   std::uint64_t skipped_lines = 0;
   bool has_comments = false;  ///< It starts with `#` lines, so a ragged one later is a comment too.
+  /// If the header ends in a delimiter or the rows do, but not both: how many fields come before it.
+  std::size_t width_before_last_delimiter = 0;
   std::vector<csv_column_style>
       styles{};                 ///< For each column; missing if the first row is longer than the sample.
   std::string ragged_advice{};  ///< What to try, should a row have the wrong number of fields.

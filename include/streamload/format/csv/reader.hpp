@@ -46,8 +46,9 @@ class csv_reader {
 
   stream<batch> take_work() {
     this_run().progress->bytes_copied += splitter_.take_bytes_copied();
-    return plan_.columns ? convert(std::exchange(segments_, {}), plan_, std::exchange(blank_rows_, 0))
-                         : stream<batch>();
+    return plan_.columns
+               ? convert(std::exchange(segments_, {}), plan_, *context_, std::exchange(blank_rows_, 0))
+               : stream<batch>();
   }
 
  private:
@@ -73,25 +74,28 @@ class csv_reader {
     std::vector<std::string> headings(segment.width(0));
     if (plan_.layout.header) {
       auto bad = find_bad_quote(segment, 0, plan_.layout.dialect);
+      if (bad && segment.row_text(0).starts_with("{\"")) bad->reason += "; if this is JSON, add #json";
       if (!bad) bad = find_bad_bytes(segment, 0, {});
       if (bad) throw error(error_kind::bad_data, bad->reason, {.line = bad->line});
       headings = segment.values(0, plan_.layout.dialect);
+      if (const std::size_t width = plan_.layout.width_before_last_delimiter; width != 0)
+        headings.resize(width);
     }
     plan_.layout.styles.resize(headings.size(), {context_->given_spelling()});
     plan_.columns = context_->columns_for_headings(std::move(headings));
   }
 
   static stream<batch> convert(std::vector<csv_segment> segments, const csv_plan& plan,
-                               std::size_t blank_rows) {
-    std::optional<error> failure;
-    co_yield [&] {
-      csv_chunk chunk(std::move(segments), plan);
-      batch rows = chunk.to_batch();
-      rows.blank_rows += blank_rows;
-      this_run().progress->bytes_copied += chunk.bytes_copied();
-      failure = chunk.failure();
-      return rows;
-    }();
+                               const object_context& context, std::size_t blank_rows) {
+    std::optional<csv_chunk> chunk(std::in_place, std::move(segments), plan, context);
+    const std::optional<error> failure = chunk->failure();
+    while (chunk) {
+      batch rows = chunk->next_batch();
+      rows.blank_rows += std::exchange(blank_rows, 0);
+      this_run().progress->bytes_copied += chunk->take_bytes_copied();
+      if (chunk->is_done()) chunk.reset();  // Its memory need not wait for the consumer.
+      co_yield std::move(rows);
+    }
     if (failure) throw error(*failure);
   }
 

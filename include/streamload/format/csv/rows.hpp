@@ -76,8 +76,8 @@ class csv_row_filter {
                             (segment.index.has_non_ascii && segment.rows() != 0 &&
                              !simdjson::validate_utf8(segment.between(ends.front(), ends.back())));
     const std::size_t width = width_;
-    const std::size_t longest_blank =
-        width == 1 ? 0 : width + 1;  // With one column, an empty line is a NULL.
+    // With one column, an empty line is a NULL.
+    const std::size_t longest_blank = width == 1 ? 0 : (segment.index.padded ? 2 * width : width + 1);
     for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
       if (is_suspect || ends[i + 1] - ends[i] != width ||
           separators[ends[i + 1]] - separators[ends[i]] <= longest_blank) [[unlikely]] {
@@ -98,7 +98,8 @@ class csv_row_filter {
   std::optional<std::uint32_t> examine(const csv_segment& segment, std::size_t position) {
     const std::string_view row = segment.row_text(position);
     const std::size_t width = segment.width(position);
-    const bool is_bare = row.size() == width - 1 || (width != width_ && segment.is_blank(position));
+    const bool is_bare =
+        row.size() == width - 1 || ((width != width_ || segment.index.padded) && segment.is_blank(position));
     if (is_bare && width_ > 1 && plan_->options.keep_empty_rows) return empty_row;
     if ((is_bare && width_ > 1) || plan_->is_comment(row, width != width_)) {
       ++blank_rows;
@@ -111,7 +112,9 @@ class csv_row_filter {
       return std::nullopt;
     }
     if (!bad) bad = find_bad_bytes(segment, position, *plan_->columns->names);
-    if (!bad && width == width_) return segment.row_ends[position];
+    const bool fits = width == width_ || (plan_->layout.width_before_last_delimiter != 0 &&
+                                          segment.has_delimiter_after(position, width_));
+    if (!bad && fits) return segment.row_ends[position];
     rejects.push_back(bad ? std::move(*bad)
                           : reject{segment.line_of(row), "",
                                    fmt::format("expected {} fields but found {} in {}{}", width_, width,

@@ -18,6 +18,7 @@ struct csv_dialect {
   char quote;   ///< `\0` for none.
   char escape;  ///< Likewise.
   isa instructions;
+  bool padded = false;  ///< A space after a delimiter belongs to it.
 };
 
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r'; }
@@ -31,6 +32,7 @@ struct csv_index {
   std::span<std::uint32_t> row_ends{};  ///< Which separators end a row.
   std::uint64_t lines = 0;              ///< Line breaks, those inside quotes included.
   std::optional<std::uint32_t> text_after_quote{};  ///< The first byte that wrongly follows a closing quote.
+  bool padded = false;                              ///< As in the dialect.
   bool has_returns = false;
   bool has_quotes = false;
   bool has_escapes = false;
@@ -65,6 +67,7 @@ class csv_scanner {
     std::uint64_t boundary = 1;
     std::uint64_t carriage_return = 0;
     std::uint64_t escaping = 0;
+    std::uint64_t delimiter = 0;  // Kept only for a padded dialect.
   };
 
   // Up to 64 bytes, and the bits of those that end a field or a row.
@@ -109,7 +112,11 @@ class csv_scanner {
   static void apply_quotes_and_returns(word& w, const csv_dialect& dialect, carry& before, findings& found,
                                        csv_index& index) {
     const std::uint64_t returns = Simd::equal(w.bytes, '\r') & w.valid();
-    const std::uint64_t boundaries = w.delimiters | w.breaks | returns;
+    std::uint64_t boundaries = w.delimiters | w.breaks | returns;
+    if (dialect.padded) [[unlikely]] {
+      boundaries |= Simd::equal(w.bytes, ' ') & w.valid() & (w.delimiters << 1 | before.delimiter);
+      before.delimiter = w.last(w.delimiters);
+    }
     w.breaks = returns | (w.breaks & ~(returns << 1 | before.carriage_return));
 
     std::uint64_t quotes = dialect.quote == '\0' ? 0 : Simd::equal(w.bytes, dialect.quote) & w.valid();
@@ -132,7 +139,8 @@ class csv_scanner {
     found.quoted_lines += count(w.breaks & inside);
     w.delimiters &= ~inside;
     w.breaks &= ~inside;
-    before = {w.last(inside), w.last(closing), w.last(boundaries), w.last(returns), before.escaping};
+    before = {w.last(inside),  w.last(closing), w.last(boundaries),
+              w.last(returns), before.escaping, before.delimiter};
   }
 
   template <class Simd>
@@ -170,7 +178,8 @@ class csv_scanner {
 
     // Many objects have no quote, CR or other than ASCII. Once a block has one, it tends to have more.
     std::uint32_t offset = 0;
-    if ((before.in_quotes | before.closing_quote | before.carriage_return) == 0 && dialect.escape == '\0') {
+    if ((before.in_quotes | before.closing_quote | before.carriage_return) == 0 && dialect.escape == '\0' &&
+        !dialect.padded) {
       for (; offset + 64 <= text.size() && Simd::is_ascii_without(text.data() + offset, dialect.quote, '\r');
            offset += 64) {
         record(read(offset, 63));
@@ -184,6 +193,7 @@ class csv_scanner {
     index.separators = {separators, separator_count};
     index.row_ends = {row_ends, row_count};
     index.lines = row_count + found.quoted_lines;
+    index.padded = dialect.padded;
     index.has_returns = found.returns != 0;
     index.has_quotes = found.quotes != 0;
     index.has_escapes = found.escapes != 0;

@@ -92,6 +92,16 @@ struct csv_segment {
     return all;
   }
 
+  /// Whether the row has `count` fields, and then a delimiter with nothing after it.
+  [[nodiscard]] bool has_delimiter_after(std::size_t position, std::size_t count) const {
+    return width(position) == count + 1 && field(position, count).empty();
+  }
+
+  /// Whether two rows have the same number of fields, but for a delimiter at the end of one.
+  [[nodiscard]] bool are_alike(std::size_t a, std::size_t b) const {
+    return width(a) == width(b) || has_delimiter_after(a, width(b)) || has_delimiter_after(b, width(a));
+  }
+
   /// Whether the row is empty, or nothing but delimiters and spaces.
   [[nodiscard]] bool is_blank(std::size_t position) const {
     for (std::size_t c = 0; c < width(position); ++c) {
@@ -100,10 +110,12 @@ struct csv_segment {
     return true;
   }
 
-  /// The offset of the first byte after a separator.
+  /// The offset of the first byte after a separator, and after the LF or space that belongs to it.
   [[nodiscard]] std::uint32_t after(std::uint32_t separator) const {
     const std::uint32_t at = index.separators[separator];
-    return at + (text.data()[at] == '\r' && at + 1 < text.size() && text.data()[at + 1] == '\n' ? 2 : 1);
+    const std::string_view mark = text.view().substr(at, 2);
+    const bool is_padded = index.padded && !is_line_break(mark.front()) && mark.ends_with(' ');
+    return at + (is_padded || mark == "\r\n" ? 2 : 1);
   }
 
   /// The text between two separators.

@@ -60,14 +60,29 @@ inline bool quotes_every_heading(const csv_reading& reading) {
   return reading.rows.rows() != 0;
 }
 
+/// Whether a space comes before every unquoted field but the first, in the rows that are as wide as most.
+inline bool is_padded_throughout(const csv_reading& reading) {
+  const csv_segment& rows = reading.rows;
+  for (std::size_t i = 0; i < std::min(rows.rows(), csv_reading::rows_to_judge); ++i) {
+    if (rows.width(i) != reading.width || rows.is_blank(i)) continue;
+    for (std::size_t c = 1; c < reading.width; ++c) {
+      const std::string_view field = rows.field(i, c);
+      const bool is_bare = !field.empty() && field.front() != reading.dialect.quote;
+      if (is_bare && rows.text.data()[rows.offset_of(field) - 1] != ' ') return false;
+    }
+  }
+  return reading.agreeing > 1;
+}
+
 /// The best reading with one delimiter. Any quoting but the usual must earn its place.
-inline csv_reading sniff_quoting(std::string_view sample, char delimiter, const csv& given) {
+inline csv_reading sniff_quoting(std::string_view sample, char delimiter, const csv& given,
+                                 bool padded = false) {
   const char usual_quote = given.quote.value_or('"');
   // A quote as the escape only means that quotes are doubled.
   const char given_escape = given.escape == usual_quote ? '\0' : given.escape.value_or('\0');
-  csv_reading best(sample, {delimiter, usual_quote, given_escape, given.instructions});
+  csv_reading best(sample, {delimiter, usual_quote, given_escape, given.instructions, padded});
   const auto variant = [&](char quote, char escape) {
-    return csv_reading(sample, {delimiter, quote, escape, given.instructions});
+    return csv_reading(sample, {delimiter, quote, escape, given.instructions, padded});
   };
   if (!given.escape && best.rows.index.has_quotes &&
       sample.find(std::string{'\\', best.dialect.quote}) != sample.npos) {
@@ -87,18 +102,29 @@ inline csv_reading sniff_quoting(std::string_view sample, char delimiter, const 
   return best;
 }
 
+/// Likewise, but it also tries a space after the delimiter, as in `1, "Smith, John"`.
+inline csv_reading sniff_padding(std::string_view sample, char delimiter, const csv& given) {
+  csv_reading plain = sniff_quoting(sample, delimiter, given);
+  const std::size_t first = sample.find(delimiter);
+  if (delimiter == '\t' || first == sample.npos || !sample.substr(first + 1).starts_with(' ')) return plain;
+  csv_reading padded = sniff_quoting(sample, delimiter, given, true);
+  const bool is_better =
+      is_padded_throughout(padded) && !padded.has_bad_quotes() && padded.agreeing >= plain.agreeing;
+  return is_better ? std::move(padded) : std::move(plain);
+}
+
 /// The dialect under which most rows of the sample have the same number of fields.
 inline csv_reading sniff_dialect(std::string_view sample, const csv& given) {
   if (given.delimiter) return sniff_quoting(sample, *given.delimiter, given);
-  csv_reading best = sniff_quoting(sample, ',', given);
+  csv_reading best = sniff_padding(sample, ',', given);
   const auto merit = [&](const csv_reading& reading) {
     const bool is_doubtful = reading.dialect.delimiter == ',' && has_only_decimal_commas(sample);
     return std::tuple(reading.agreeing * (reading.has_bad_quotes() ? 1 : 2), !is_doubtful,
                       reading.dialect.delimiter == '\t', reading.width);
   };
-  for (const char delimiter : {'\t', ';', '|'}) {
+  for (const char delimiter : {'\t', ';', '|', '\x01'}) {  // The last is Hive's.
     if (sample.find(delimiter) == sample.npos) continue;
-    csv_reading other = sniff_quoting(sample, delimiter, given);
+    csv_reading other = sniff_padding(sample, delimiter, given);
     if (other.agreeing != 0 && merit(other) > merit(best)) best = std::move(other);
   }
   return best;

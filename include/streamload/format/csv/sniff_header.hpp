@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,12 +32,14 @@ class csv_header_sniffer {
     const std::size_t first = next_row(0);
     for (std::size_t i = first; i < std::min(rows_->rows(), first + max_title_rows); i = next_row(i + 1)) {
       const std::string_view text = rows_->row_text(i);
-      if (text.starts_with('#') && (text.starts_with("# ") || rows_->width(i) != sample_->width)) continue;
+      if (text.starts_with('#') &&
+          (rows_->width(i) != sample_->width || (text.starts_with("# ") && !is_above_data(i))))
+        continue;
       const std::size_t needed =
           std::min(sample_->width, i == first ? 2 : std::max<std::size_t>(2, sample_->width / 2 + 1));
       const bool starts_empty = rows_->field(i, 0).empty();
       if (sample_->width == 1 ||
-          (rows_->width(i) >= sample_->width && (starts_empty || filled(i) >= needed))) {
+          (rows_->width(i) >= sample_->width && filled(i) >= (starts_empty ? 1 : needed))) {
         return i == first ? std::nullopt : std::optional(i);
       }
       if (kind_of(i, 0) == profile::numbers) break;  // That is data.
@@ -60,13 +63,11 @@ class csv_header_sniffer {
 
   /// A heading is a text above values that are not.
   [[nodiscard]] verdict judge(std::size_t position) const {
-    std::size_t own_values = 0;
-    for (std::size_t c = 0; c < rows_->width(position); ++c)
-      own_values += is_typed(kind_of(position, c)) ? 1U : 0U;
+    const std::size_t own_values = typed(position);
     if (next_row(position + 1) == rows_->rows())
       return own_values == 0 ? verdict::cannot_tell : verdict::data;
     if (own_values != 0 && is_run_of_years(position) && !is_run_of_years(next_row(position + 1)))
-      return verdict::header;
+      return years_in(next_row(position + 1)).empty() ? verdict::header : verdict::cannot_tell;
 
     std::size_t headings = 0;
     std::size_t values = 0;
@@ -91,8 +92,14 @@ class csv_header_sniffer {
 
   [[nodiscard]] std::size_t filled(std::size_t position) const {
     std::size_t count = 0;
+    for (std::size_t c = 0; c < rows_->width(position); ++c) count += value(position, c).empty() ? 0U : 1U;
+    return count;
+  }
+
+  [[nodiscard]] std::size_t typed(std::size_t position) const {
+    std::size_t count = 0;
     for (std::size_t c = 0; c < rows_->width(position); ++c)
-      count += trimmed(rows_->field(position, c)).empty() ? 0U : 1U;
+      count += is_typed(kind_of(position, c)) ? 1U : 0U;
     return count;
   }
 
@@ -120,7 +127,8 @@ class csv_header_sniffer {
     int lead = 0;
     for (std::size_t i = position + 1; i < std::min(rows_->rows(), position + rows_to_compare) && lead < 3;
          ++i) {
-      const unsigned kind = rows_->width(i) == rows_->width(position) ? kind_of(i, column) : 0;
+      const unsigned kind =
+          column < rows_->width(i) && rows_->are_alike(i, position) ? kind_of(i, column) : 0;
       if (kind == 0) continue;
       if (lead == 0) leader = kind;
       lead += kind == leader ? 1 : -1;
@@ -128,17 +136,27 @@ class csv_header_sniffer {
     return leader;
   }
 
-  // As over the columns of `country,2023,2024`.
-  [[nodiscard]] bool is_run_of_years(std::size_t position) const {
+  // NumPy writes its header as a comment.
+  [[nodiscard]] bool is_above_data(std::size_t position) const {
+    const std::size_t next = next_row(position + 1);
+    return sample_->width > 1 && next < rows_->rows() && judge(next) == verdict::data;
+  }
+
+  [[nodiscard]] std::vector<int> years_in(std::size_t position) const {
     std::vector<int> years;
     for (std::size_t c = 0; c < rows_->width(position); ++c) {
-      if (!is_typed(kind_of(position, c))) continue;
-      years.push_back(to_integer<int>(value(position, c)).value_or(0));
-      if (years.back() < 1800 || years.back() > 2200) return false;
+      const int year = to_integer<int>(value(position, c)).value_or(0);
+      if (year >= 1800 && year <= 2200) years.push_back(year);
     }
-    return years.size() >= 2 && years.size() < rows_->width(position) &&
-           std::ranges::adjacent_find(
-               years, [&](int a, int b) { return a == b || b - a != years[1] - years[0]; }) == years.end();
+    return years;
+  }
+
+  // As over the columns of `country,2023,2024`.
+  [[nodiscard]] bool is_run_of_years(std::size_t position) const {
+    const std::vector<int> years = years_in(position);
+    return years.size() >= 2 && years.size() < rows_->width(position) && years.size() == typed(position) &&
+           (std::ranges::adjacent_find(years, std::greater_equal{}) == years.end() ||
+            std::ranges::adjacent_find(years, std::less_equal{}) == years.end());
   }
 
   const csv_reading* sample_;

@@ -35,6 +35,8 @@ class csv_sniffer {
     const std::string text = fmt::format("\n{}{}", start, is_whole ? "\n" : "");
     const csv_reading sample = sniff_dialect(text, given_);
     layout_.dialect = sample.dialect;
+    if (sample.dialect.padded)
+      layout_.notices.emplace_back("left out the space after each delimiter; setting delimiter keeps it");
     if (!is_whole && sample.rows.rows() < 8) layout_.wants_more = true;
 
     const csv_header_sniffer headers(sample);
@@ -46,6 +48,12 @@ class csv_sniffer {
     layout_.header = given_.header.value_or(true);
     if (first < sample.rows.rows() && sample.rows.width(first) <= max_columns) {
       if (!given_.header) judge_header(headers.judge(first));
+      if (layout_.header && differs_by_last_delimiter(sample.rows, first)) {
+        layout_.width_before_last_delimiter =
+            std::min(sample.rows.width(first), sample.rows.width(headers.next_row(first + 1)));
+        layout_.notices.emplace_back(
+            "passed over a delimiter that ends the header or the rows, but not both");
+      }
       survey_spellings(sample, first, is_whole);
     }
     return std::move(layout_);
@@ -76,7 +84,7 @@ class csv_sniffer {
   std::size_t skip_titles(const csv_reading& sample, const csv_header_sniffer& headers) {
     const std::size_t first = headers.next_row(0);
     const auto table = headers.row_after_titles();
-    if (!table) return first;
+    if (!table || differs_by_last_delimiter(sample.rows, first)) return first;
     const std::string_view row = sample.rows.row_text(*table);
     const std::uint64_t lines = layout_.skipped_lines + sample.rows.line_of(row) - 1;
     if (!headers.are_titles_evident(*table)) {
@@ -104,44 +112,60 @@ class csv_sniffer {
           "took the first row for data, as it looks like the others; header=true makes it the names");
   }
 
-  void survey_spellings(const csv_reading& sample, std::size_t first, bool is_whole) {
+  // Whether every row differs from the header just so: one of the two ends in a delimiter.
+  [[nodiscard]] bool differs_by_last_delimiter(const csv_segment& rows, std::size_t header) const {
+    if (given_.delimiter) return false;  // One that is given is taken literally.
+    bool has_rows = false;
+    for (std::size_t i = header + 1; i < std::min(rows.rows(), header + csv_reading::rows_to_judge); ++i) {
+      if (rows.is_blank(i)) continue;
+      if (rows.width(i) == rows.width(header) || !rows.are_alike(i, header)) return false;
+      has_rows = true;
+    }
+    return has_rows;
+  }
+
+  [[nodiscard]] std::vector<spelling_survey> survey_columns(const csv_reading& sample, std::size_t first,
+                                                            bool commas_are_likely) const {
     const csv_segment& rows = sample.rows;
-    const std::size_t width = rows.width(first);
-    std::vector<std::size_t> unsettled;
-    for (std::size_t c = 0; c < width; ++c) {
-      spelling_survey survey(given_spelling_, point_is_given_, sample.dialect.delimiter == ';');
-      for (std::size_t i = first + (layout_.header ? 1 : 0); i < rows.rows() && survey.is_open(); ++i) {
-        std::string_view text = rows.width(i) == width ? rows.field(i, c) : "";
+    std::vector<spelling_survey> surveys(rows.width(first),
+                                         {given_spelling_, point_is_given_, commas_are_likely});
+    for (std::size_t c = 0; c < surveys.size(); ++c) {
+      for (std::size_t i = first + (layout_.header ? 1 : 0); i < rows.rows() && surveys[c].is_open(); ++i) {
+        std::string_view text = c < rows.width(i) && rows.are_alike(i, first) ? rows.field(i, c) : "";
         if (std::ranges::find(given_.null_value, text) != given_.null_value.end()) continue;
         if (text.size() >= 2 && text.front() == sample.dialect.quote) text = text.substr(1, text.size() - 2);
-        survey.add(text);
-      }
-      layout_.styles.push_back(
-          {survey.found(), survey.remaining_doubt() == spelling_survey::doubt::decimal_separator});
-      if (survey.remaining_doubt() != spelling_survey::doubt::none) {
-        layout_.wants_more |= !is_whole;
-        note_doubt(survey, layout_.header ? field_value(rows.field(first, c), sample.dialect)
-                                          : fmt::format("column_{}", c + 1));
-      } else if (survey.is_open()) {
-        unsettled.push_back(c);
+        surveys[c].add(text);
       }
     }
-    // Whole numbers so far may have fractions later, and those will be spelled as their neighbours' are.
-    const auto has_commas = [](const csv_column_style& style) { return style.spelled.point == ','; };
-    if (std::ranges::none_of(layout_.styles, has_commas)) return;
-    for (const std::size_t c : unsettled) layout_.styles[c].spelled.point = ',';
-    if (sample.dialect.delimiter == ',' && !point_is_given_) {
+    return surveys;
+  }
+
+  void survey_spellings(const csv_reading& sample, std::size_t first, bool is_whole) {
+    using enum spelling_survey::doubt;
+    const bool has_semicolons = sample.dialect.delimiter == ';';
+    std::vector<spelling_survey> surveys = survey_columns(sample, first, has_semicolons);
+    const bool has_commas =
+        std::ranges::any_of(surveys, [](const auto& each) { return each.found().point == ','; });
+    // Beside a `2,5`, a `1.500` is no longer plainly one and a half.
+    if (has_commas && !has_semicolons) surveys = survey_columns(sample, first, true);
+
+    for (std::size_t c = 0; c < surveys.size(); ++c) {
+      const spelling_survey::doubt doubt = surveys[c].remaining_doubt();
+      layout_.styles.push_back({surveys[c].found(), doubt == decimal_separator});
+      if (doubt != none) {
+        layout_.wants_more |= !is_whole && doubt != short_year;
+        layout_.notices.push_back(
+            surveys[c].notice(layout_.header ? field_value(sample.rows.field(first, c), sample.dialect)
+                                             : fmt::format("column_{}", c + 1)));
+      } else if (has_commas && surveys[c].is_open()) {
+        // Whole numbers so far may have fractions later, and those will be spelled as their neighbours' are.
+        layout_.styles.back().spelled.point = ',';
+      }
+    }
+    if (has_commas && sample.dialect.delimiter == ',' && !point_is_given_) {
       layout_.notices.emplace_back(
           "read decimal commas; decimal_separator=. or columns keeps such values as text");
     }
-  }
-
-  void note_doubt(const spelling_survey& survey, const std::string& heading) {
-    const bool is_date = survey.remaining_doubt() == spelling_survey::doubt::date_format;
-    layout_.notices.push_back(
-        fmt::format("{} can be read two ways, so column {} stays as it is written unless {}",
-                    excerpt(survey.example()), excerpt(heading),
-                    is_date ? "date_format says which, as in %d/%m/%Y" : "decimal_separator says which"));
   }
 
   csv given_;

@@ -41,11 +41,11 @@ class csv_splitter {
     };
     while (!row_ends.empty() && follows_break(index.separators[row_ends.back()]))
       row_ends = row_ends.first(row_ends.size() - 1);
-    if (row_ends.empty()) return extend_tail(text.view());
+    if (row_ends.empty()) return extend_tail(text.view(), scanner_.in_quotes());
 
     const std::uint32_t first = index.separators[row_ends.front()];
     const std::uint32_t last = index.separators[row_ends.back()];
-    extend_tail(text.view().substr(0, first));
+    extend_tail(text.view().substr(0, first), false);
     tail_ += text.data()[first];
     const csv_segment& seam = segments.emplace_back(scan_tail());
     const std::uint64_t line_after_seam = tail_line_ + seam.index.lines - 1;
@@ -59,6 +59,8 @@ class csv_splitter {
   /// Adds the last row, if it has no line break after it.
   void finish(std::vector<csv_segment>& segments, bool keeps_empty_lines) {
     if (scanner_.in_quotes()) throw unclosed_quote("by the end of the object");
+    // DOS marks the end of a file with a Ctrl-Z.
+    if (tail_.back() == '\x1A' && is_line_break(tail_[tail_.size() - 2])) tail_.pop_back();
     if (is_line_break(tail_.back()) && !keeps_empty_lines) return;
     if (!is_line_break(tail_.back())) tail_ += '\n';
     segments.push_back(scan_tail());
@@ -68,15 +70,17 @@ class csv_splitter {
   std::size_t take_bytes_copied() { return std::exchange(bytes_copied_, 0); }
 
  private:
-  void extend_tail(std::string_view more) {
+  void extend_tail(std::string_view more, bool ends_in_quotes) {
     tail_ += more;
     const std::size_t record_bytes = tail_.size() - (tail_.starts_with("\r\n") ? 2 : 1);
     if (record_bytes <= max_record_bytes_) return;
     const std::string limit = fmt::format("max_record_bytes ({})", max_record_bytes_);
-    csv_scanner alone(dialect_);
-    alone.scan(block::copy_of(tail_));
-    if (alone.in_quotes()) throw unclosed_quote("within " + limit);
-    throw error(error_kind::limit, "this row is longer than " + limit, {.line = tail_line_});
+    if (ends_in_quotes) throw unclosed_quote("within " + limit);
+    const bool is_empty =
+        std::ranges::all_of(std::string_view(tail_).substr(0, max_record_bytes_), is_line_break);
+    throw error(error_kind::limit,
+                fmt::format("this {} is longer than {}", is_empty ? "run of empty lines" : "row", limit),
+                {.line = tail_line_});
   }
 
   csv_segment scan_tail() {

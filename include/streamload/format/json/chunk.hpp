@@ -21,8 +21,13 @@ namespace streamload::detail {
 /// The parallel half of reading JSON: turns some segments into batches.
 class json_chunk {
  public:
-  json_chunk(std::vector<json_segment> segments, bool flattens, isa instructions, object_context& context)
-      : segments_(std::move(segments)), instructions_(instructions), context_(&context), walker_(flattens) {
+  json_chunk(std::vector<json_segment> segments, bool flattens, isa instructions,
+             const json_date_orders& orders, object_context& context)
+      : segments_(std::move(segments)),
+        instructions_(instructions),
+        orders_(&orders),
+        context_(&context),
+        walker_(flattens) {
     std::vector<block> blocks;
     for (const json_segment& segment : segments_) {
       // Pages of the shadow that nothing is written to cost nothing.
@@ -42,7 +47,7 @@ class json_chunk {
   batch next_batch() {
     std::map<std::size_t, reject> rejects;  // By record.
     for (std::size_t end = records_.size();;) {
-      json_table table(blocks_, context_->given_spelling());
+      json_table table(blocks_, context_->given_spelling(), *orders_);
       end = fill(table, end, rejects);
       std::optional<batch> made = convert(table, rejects);
       if (!made) continue;
@@ -139,6 +144,7 @@ class json_chunk {
 
   std::vector<json_segment> segments_;
   isa instructions_;
+  const json_date_orders* orders_;
   object_context* context_;
   json_walker walker_;
   std::vector<json_walker::memory> memory_;

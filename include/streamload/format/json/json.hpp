@@ -11,6 +11,7 @@
 #include <streamload/core/lookahead.hpp>
 #include <streamload/format/format.hpp>
 #include <streamload/format/json/chunk.hpp>
+#include <streamload/format/json/sniff_dates.hpp>
 #include <streamload/format/json/splitter.hpp>
 #include <streamload/format/split_jobs.hpp>
 
@@ -41,13 +42,28 @@ class json_reader {
         splitter_({by_lines, options.record_path}, context.options().max_record_bytes, options.instructions) {
   }
 
+  /// Learns from the start of the object how it writes dates.
+  void survey(std::string_view sample, bool is_whole) {
+    if (context_->given_spelling().dates != date_order::evident ||
+        !may_have_spelled_dates(sample, options_->instructions))
+      return;
+    orders_ =
+        sniff_dates(records_in(sample, is_whole, splitter_), options_->nested == nested::flatten, *context_);
+  }
+
   void feed(const block& text) { splitter_.feed(text, segments_); }
   void finish() { splitter_.finish(segments_); }
 
+  // A batch has a cost for each column, which takes records to repay.
   [[nodiscard]] bool has_enough() const {
     std::size_t bytes = 0;
-    for (const json_segment& each : segments_) bytes += each.text.size();
-    return bytes >= preferred_block_bytes / 2 || segments_.size() >= 64;
+    std::size_t records = 0;
+    for (const json_segment& each : segments_) {
+      bytes += each.text.size();
+      records += each.records.size();
+    }
+    return bytes >= (records < 16 ? 8 * preferred_block_bytes : preferred_block_bytes / 2) ||
+           segments_.size() >= 64;
   }
 
   stream<batch> take_work() {
@@ -58,13 +74,14 @@ class json_reader {
  private:
   stream<batch> convert(std::vector<json_segment> segments) const {
     json_chunk chunk(std::move(segments), options_->nested == nested::flatten, options_->instructions,
-                     *context_);
+                     orders_, *context_);
     while (!chunk.is_done()) co_yield chunk.next_batch();
   }
 
   const json* options_;
   object_context* context_;
   json_splitter splitter_;
+  json_date_orders orders_;
   std::vector<json_segment> segments_;
 };
 
@@ -89,6 +106,7 @@ inline stream<batch> json::read(body input, object_context& context) const {
   context.describe(by_lines ? "JSON lines" : "JSON");
 
   detail::json_reader reader(*this, by_lines, context);
+  reader.survey(sample, sample.size() < sample_size);
   stream<batch> batches =
       detail::read_in_parallel(std::move(ahead).from(), reader, context.options().max_record_bytes);
   std::size_t count = 0;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include <streamload/core/error.hpp>
 #include <streamload/table/name_registry.hpp>
 
 namespace streamload::detail {
@@ -39,6 +40,10 @@ class json_keys {
 
   json_key& child(json_key& parent, std::string_view name) {
     if (const auto found = parent.children.find(name); found != parent.children.end()) return *found->second;
+    // Each path repeats those above it, so together they can be far longer than their text.
+    path_bytes_ += parent.path.size() + name.size();
+    if (path_bytes_ > max_path_bytes)
+      throw error(error_kind::limit, "the column names take more than 16 MiB in all");
     json_key& made = keys_.emplace_back();
     made.name = name;
     made.path = &parent == &root() ? made.name : parent.path + name_registry::path_mark + made.name;
@@ -48,7 +53,10 @@ class json_keys {
   }
 
  private:
+  static constexpr std::size_t max_path_bytes = std::size_t{16} << 20;
+
   std::deque<json_key> keys_{1};
+  std::size_t path_bytes_ = 0;
 };
 
 }  // namespace streamload::detail

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <utility>
@@ -13,6 +14,9 @@
 #include <streamload/table/infer.hpp>
 
 namespace streamload::detail {
+
+/// By a key's path, for those whose values settle it.
+using json_date_orders = std::map<std::string, date_order>;
 
 /// The values of some records, sorted into columns and offered in tiles.
 class json_table final : public tiled_text {
@@ -24,7 +28,8 @@ class json_table final : public tiled_text {
   };
 
   /// A segment's text is at the even indices of `blocks`, and its shadow follows it.
-  json_table(text_blocks blocks, const spelling& spelled) : blocks_(std::move(blocks)), spelled_(spelled) {}
+  json_table(text_blocks blocks, const spelling& spelled, const json_date_orders& orders)
+      : blocks_(std::move(blocks)), spelled_(spelled), orders_(&orders) {}
   json_table(const json_table&) = delete;
   json_table& operator=(const json_table&) = delete;
   ~json_table() {
@@ -92,7 +97,7 @@ class json_table final : public tiled_text {
                 values.empty_texts,
                 values.unescaped,
                 (*blocks_)[part.block_index + 1].data(),
-                spelled_,
+                whole.spelled,
                 whole.keeps_quotes || whole.kinds == json_leaf::nested};
     // What the options say about decimal commas is for strings alone.
     if (whole.kinds != json_leaf::string) found.spelled = {};
@@ -121,6 +126,7 @@ class json_table final : public tiled_text {
 
   struct json_column {
     json_key* key;
+    spelling spelled;
     unsigned kinds = 0;
     bool has_empty_text = false;
     bool keeps_quotes = false;
@@ -130,7 +136,9 @@ class json_table final : public tiled_text {
     if (columns_.size() == max_columns)
       throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
     key.column = static_cast<std::uint32_t>(columns_.size());
-    columns_.push_back({&key});
+    columns_.push_back({&key, spelled_});
+    if (const auto order = orders_->find(key.path); order != orders_->end())
+      columns_.back().spelled.dates = order->second;
     tiles_.back().columns.emplace_back();
   }
 
@@ -154,6 +162,7 @@ class json_table final : public tiled_text {
 
   text_blocks blocks_;
   spelling spelled_;
+  const json_date_orders* orders_;
   std::vector<json_column> columns_;
   std::vector<tile> tiles_;
   std::vector<std::size_t> records_;

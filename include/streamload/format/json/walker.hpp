@@ -93,6 +93,8 @@ class json_walker {
       return "it is not UTF-8; name the file's encoding, as in #encoding=cp1252";
     if (failure == simdjson::DEPTH_ERROR)
       return fmt::format("it is nested more than {} deep", max_json_depth);
+    if (failure == simdjson::STRING_ERROR)
+      return "a string has an unknown escape, or half of a surrogate pair";
     return "it is not valid JSON";
   }
 
