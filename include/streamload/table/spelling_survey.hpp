@@ -39,6 +39,8 @@ class spelling_survey {
 
   void add(std::string_view text) {
     text = trimmed(text);
+    // One day's export repeats one date throughout, and that tells nothing new.
+    if (!last_unsettled_day_.empty() && day_of(text) == last_unsettled_day_) return;
     if (std::ranges::all_of(text.substr(text.starts_with('-') ? 1 : 0), is_digit)) return;
     if (read_moment(text).kind != profile::text) others_ = max_others;
     if (others_ != max_others && !add_number(text) && !add_date(text)) ++others_;
@@ -108,8 +110,11 @@ class spelling_survey {
             respell_moment(text, {.dates = date_order::mdy, .short_years = true}));
   }
 
+  static std::string_view day_of(std::string_view text) { return text.substr(0, text.find(' ')); }
+
   bool note(doubt what, std::string_view text) {
     if (doubt_ == doubt::none) example_ = text;
+    if (what != doubt::decimal_separator) last_unsettled_day_ = day_of(text);
     doubt_ = what;
     return true;
   }
@@ -121,6 +126,7 @@ class spelling_survey {
   unsigned others_ = 0;
   doubt doubt_ = doubt::none;
   std::string example_;
+  std::string last_unsettled_day_;
 };
 
 }  // namespace streamload::detail

@@ -54,16 +54,10 @@ class json_reader {
   void feed(const block& text) { splitter_.feed(text, segments_); }
   void finish() { splitter_.finish(segments_); }
 
-  // A batch has a cost for each column, which takes records to repay.
   [[nodiscard]] bool has_enough() const {
     std::size_t bytes = 0;
-    std::size_t records = 0;
-    for (const json_segment& each : segments_) {
-      bytes += each.text.size();
-      records += each.records.size();
-    }
-    return bytes >= (records < 16 ? 8 * preferred_block_bytes : preferred_block_bytes / 2) ||
-           segments_.size() >= 64;
+    for (const json_segment& each : segments_) bytes += each.text.size();
+    return bytes >= preferred_block_bytes / 2 || segments_.size() >= 64;
   }
 
   stream<batch> take_work() {
