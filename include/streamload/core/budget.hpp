@@ -26,7 +26,7 @@ class budget {
 
  private:
   // What one core parses in the time that a store takes to answer.
-  static constexpr std::size_t read_ahead_per_thread = std::size_t{40} << 20;
+  static constexpr std::size_t read_ahead_per_thread = std::size_t{52} << 20;
 
   std::size_t limit_;
   std::size_t read_ahead_limit_;

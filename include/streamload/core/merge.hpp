@@ -48,20 +48,23 @@ class merger {
 
   task<std::optional<T>> next() {
     std::optional<T> item;
-    while (!try_next(item)) co_await arrived_.wait();
+    while (!try_next(item)) {
+      const snapshot before = take_snapshot();
+      co_await arrived_.wait();
+      note_wait_since(before);
+    }
     if (!item) co_await strands_.join();
     co_return std::move(item);
   }
 
  private:
   struct snapshot {
-    std::chrono::steady_clock::time_point time;
-    std::chrono::nanoseconds idle_time;
-    std::uint64_t starvations;
+    std::chrono::nanoseconds time{};
+    std::chrono::nanoseconds idle_time{};  // Of the average worker.
   };
 
   struct lane {
-    lane(budget& shared, snapshot now) : memory(&shared), opened(now) {}
+    explicit lane(budget& shared) : memory(&shared) {}
     ~lane() { memory->refund(charged); }
 
     void settle_charge() {
@@ -70,7 +73,7 @@ class merger {
     }
 
     budget* memory;
-    snapshot opened;
+
     std::list<T> items;
     std::size_t allowance = 0;
     std::size_t queued = 0;
@@ -85,9 +88,7 @@ class merger {
     const std::lock_guard lock(mutex_);
     item = take();
     open_lane();
-    if (item || lanes_.empty()) return true;
-    ++starvations_;
-    return false;
+    return item || lanes_.empty();
   }
 
   std::optional<T> take() {
@@ -95,7 +96,6 @@ class merger {
       if (!at->items.empty()) return pop(*at);
       if (at->failure) std::rethrow_exception(at->failure);
       if (at->ended) {
-        widen_if_starved(at->opened);
         at = lanes_.erase(at);
         if (!lanes_.empty()) lanes_.front().may_continue.set();
       } else if (options_.ordered || !has_yielded_) {
@@ -117,18 +117,24 @@ class merger {
     return item;
   }
 
-  // More lanes help only if, while this one ran, the consumer waited and so did the workers. One more for
-  // each that ends doubles the width with every round trip.
-  void widen_if_starved(const snapshot& then) {
-    if (width_ >= options_.max_width || starvations_ == then.starvations) return;
+  // More lanes help only if the workers idle while the consumer waits. The idler they are, the faster it
+  // widens.
+  void note_wait_since(const snapshot& before) {
     const snapshot now = take_snapshot();
-    const auto threads = static_cast<std::int64_t>(context_.workers->threads());
-    if (4 * (now.idle_time - then.idle_time) > threads * (now.time - then.time)) ++width_;
+    waits_ = {waits_.time + now.time - before.time, waits_.idle_time + now.idle_time - before.idle_time};
+    if (waits_.time < std::chrono::milliseconds(5)) return;
+    const auto idle_quarters =
+        static_cast<std::size_t>(std::clamp<std::int64_t>(4 * waits_.idle_time / waits_.time, 0, 3));
+    waits_ = {};
+    const std::lock_guard lock(mutex_);
+    if (lanes_.size() >= width_)
+      width_ = std::min(width_ + (width_ * idle_quarters + 2) / 3, options_.max_width);
   }
 
   [[nodiscard]] snapshot take_snapshot() const {
-    if (width_ >= options_.max_width) return {};
-    return {std::chrono::steady_clock::now(), context_.workers->idle_time(), starvations_};
+    if (options_.max_width <= options_.width) return {};
+    return {std::chrono::steady_clock::now().time_since_epoch(),
+            context_.workers->idle_time() / static_cast<std::int64_t>(context_.workers->threads())};
   }
 
   void open_lane() {
@@ -138,7 +144,7 @@ class merger {
         lanes_.size() < options_.width ? memory.has_room() : memory.has_room_to_read_ahead();
     if (!affordable && !lanes_.empty()) return;
     opening_ = true;
-    strands_.spawn(run_lane(lanes_.emplace_back(*context_.memory, take_snapshot())));
+    strands_.spawn(run_lane(lanes_.emplace_back(*context_.memory)));
   }
 
   // The oldest lane never waits for memory, so the consumer is never left waiting for good.
@@ -207,11 +213,12 @@ class merger {
   merge_options options_;
   run_context context_ = this_run();
   event arrived_;
+  snapshot waits_;  // The consumer's, added up since the width was last judged.
 
   std::mutex mutex_;
   std::list<lane> lanes_;  // Oldest first.
   std::size_t width_;
-  std::uint64_t starvations_ = 0;
+
   bool opening_ = false;
   bool out_of_jobs_ = false;
   bool has_yielded_ = false;
