@@ -32,8 +32,7 @@ class json_chunk {
     for (const json_segment& segment : segments_) {
       // Pages of the shadow that nothing is written to cost nothing.
       buffer shadow(segment.text.size());
-      memory_.push_back(
-          {segment.text.data(), shadow.data(), segment.text.view().find('\\') != std::string_view::npos});
+      memory_.push_back({segment.text.data(), shadow.data()});
       blocks.push_back(segment.text);
       blocks.push_back(std::move(shadow).freeze(segment.text.size()));
       for (const cell place : segment.records)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -10,6 +11,7 @@
 
 #include <streamload/core/error.hpp>
 #include <streamload/table/name_registry.hpp>
+#include <streamload/table/number.hpp>
 
 namespace streamload::detail {
 
@@ -18,18 +20,23 @@ struct json_key {
   static constexpr std::uint32_t no_column = ~0U;
 
   std::string name{};
-  std::string path{};         ///< Its name and those above it, as `name_registry` takes them.
-  bool is_plain = false;      ///< Whether the name is written without escapes.
-  json_key* first = nullptr;  ///< The last object under this key began with that one.
-  json_key* next = nullptr;   ///< The one that last followed this.
+  std::string path{};            ///< Its name and those above it, as `name_registry` takes them.
+  std::string spelled{};         ///< The name and a closing quote; empty if it needs escapes.
+  std::array<char, 16> start{};  ///< The first bytes of that.
+  json_key* first = nullptr;     ///< The last object under this key began with that one.
+  json_key* next = nullptr;      ///< The one that last followed this.
   std::uint64_t last_record = 0;
   std::uint32_t column = no_column;
   std::unordered_map<std::string_view, json_key*> children{};
 
-  /// Whether the text of a key, from after its opening quote up to at most `end`, is this one.
-  [[nodiscard]] bool is_at(const char* text, const char* end) const {
-    return is_plain && name.size() < static_cast<std::size_t>(end - text) && text[name.size()] == '"' &&
-           std::memcmp(text, name.data(), name.size()) == 0;
+  /// Whether the text of a key, from after its opening quote, is this one.
+  [[nodiscard]] bool is_at(const char* text, const char* colon) const {
+    const std::size_t size = spelled.size();
+    if (size - 1 >= static_cast<std::size_t>(colon - text)) return false;
+    if (size > start.size()) return std::memcmp(text, spelled.data(), size) == 0;
+    return (load_unaligned<uint128>(text) ^ load_unaligned<uint128>(start.data()))
+               << (8 * (start.size() - size)) ==
+           0;
   }
 };
 
@@ -47,7 +54,8 @@ class json_keys {
     json_key& made = keys_.emplace_back();
     made.name = name;
     made.path = &parent == &root() ? made.name : parent.path + name_registry::path_mark + made.name;
-    made.is_plain = name.find_first_of("\"\\") == name.npos;
+    if (name.find_first_of("\"\\") == name.npos) made.spelled = made.name + '"';
+    made.spelled.copy(made.start.data(), made.start.size());
     parent.children.emplace(made.name, &made);
     return made;
   }

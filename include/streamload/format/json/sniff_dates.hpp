@@ -65,7 +65,7 @@ inline json_date_orders sniff_dates(const std::vector<json_segment>& sample, boo
   for (const json_segment& segment : sample) {
     buffer shadow(segment.text.size());
     for (const cell record : segment.records) {
-      if (!walker.walk({segment.text.data(), shadow.data(), true}, record).empty()) continue;
+      if (!walker.walk({segment.text.data(), shadow.data()}, record).empty()) continue;
       for (const json_leaf& leaf : walker.leaves()) {
         if (leaf.what != json_leaf::string) continue;
         spelling_survey& survey =

@@ -52,7 +52,10 @@ class json_table final : public tiled_text {
       tile_column& part = last.columns[leaf.key->column];
       part.places[row] = leaf.place;
       columns_[leaf.key->column].kinds |= leaf.what;
-      if (leaf.rewritten != json_leaf::as_written) part.unescaped.push_back({row, leaf.rewritten});
+      if (leaf.rewritten != json_leaf::as_written) {
+        part.unescaped.reserve(cells::max_rows);
+        part.unescaped.push_back({row, leaf.rewritten});
+      }
       if (leaf.place.size() == 0) [[unlikely]] {
         part.empty_texts.push_back(row);
         columns_[leaf.key->column].has_empty_text = true;
