@@ -1,5 +1,6 @@
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -107,6 +108,16 @@ bool child::running() {
 
 void child::signal(int number) {
   if (running()) checked(::kill(pid_, number), "kill");
+}
+
+// The figure from wait4 would include this process's own memory, which the child had until its exec.
+std::size_t child::peak_memory() {
+  if (!running()) return 0;
+  std::ifstream status("/proc/" + std::to_string(pid_) + "/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("VmHWM:")) return std::stoul(line.substr(line.find(':') + 1)) << 10;
+  }
+  return 0;
 }
 
 void child::wait_until(const std::function<bool()>& condition, std::chrono::milliseconds timeout) {

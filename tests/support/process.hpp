@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -36,6 +37,9 @@ class child {
 
   bool running();
   void signal(int number);
+
+  /// The most bytes that it has had resident so far, or 0 once it has ended.
+  std::size_t peak_memory();
 
   /// Polls until `condition` holds. Throws if the program ends or the time runs out first.
   void wait_until(const std::function<bool()>& condition,
