@@ -19,14 +19,15 @@ constexpr sl::load_options replace{sl::incremental_strategy::replace};
 
 TEST_CASE("a late value that needs the early ones' text makes one second reading") {
   support::database db({.threads = GENERATE(1U, 4U)});
-  const std::string text = "p,q\n" + repeated("1.50,TRUE\n", 100'000) + "n/a,TRUE\n" +
+  // More blocks than there are threads come first, or one could see the late value in time.
+  const std::string text = "p,q\n" + repeated("1.50,TRUE\n", 400'000) + "n/a,TRUE\n" +
                            repeated("2,false\n", 100'000) + "3,maybe\n";
   const sl::report done = db.load({text});
-  CHECK(done.rows_loaded == 200'002);
+  CHECK(done.rows_loaded == 500'002);
   CHECK(done.objects_loaded == 1);
   CHECK(done.bytes_fetched == 2 * text.size());
   CHECK(db.query("SELECT p, q, count(*) FROM t GROUP BY ALL ORDER BY p") ==
-        "1.50,TRUE,100000\n2,false,100000\n3,maybe,1\nn/a,TRUE,1");
+        "1.50,TRUE,400000\n2,false,100000\n3,maybe,1\nn/a,TRUE,1");
 }
 
 TEST_CASE("the table does not depend on threads, block size or the order of objects") {
