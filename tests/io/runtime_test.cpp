@@ -95,4 +95,10 @@ TEST_CASE("a runtime always stops, whatever its workers are in the middle of", "
   CHECK(runs == 500);
 }
 
+TEST_CASE("a runtime may go as soon as a blocking call has woken its last strand", "[concurrent]") {
+  int runs = 0;
+  for (int i = 0; i < 500; ++i) runs += sl::runtime({.threads = 2}).run(sl::blocking([] { return 1; }));
+  CHECK(runs == 500);
+}
+
 }  // namespace runtime_test

@@ -35,15 +35,20 @@ class worker_pool final : public scheduler {
   ~worker_pool() {
     stopping_ = true;
     for (const auto& each : workers_) each->interrupt();
+    while (visitors_ != 0) std::this_thread::yield();
   }
 
   void schedule(strand& ready) override {
-    worker* const self = own_worker();
-    (self != nullptr ? *self : *workers_.front()).push(ready);
-    if (self != nullptr && std::exchange(self->looking_for_work, false)) return;
-    for (const auto& other : workers_) {
-      if (other.get() != self && other->asleep && other->asleep.exchange(false)) return other->interrupt();
+    if (worker* const self = own_worker()) {
+      self->push(ready);
+      if (!std::exchange(self->looking_for_work, false)) wake_one_but(self);
+      return;
     }
+    // Once pushed, the strand may end its run, and the pool be due to go, before this thread has left.
+    ++visitors_;
+    workers_.front()->push(ready);
+    wake_one_but(nullptr);
+    --visitors_;
   }
 
   // A strand of another group could wait for the very coroutine that is below us on this stack.
@@ -94,6 +99,12 @@ class worker_pool final : public scheduler {
     }
   }
 
+  void wake_one_but(const worker* self) {
+    for (const auto& other : workers_) {
+      if (other.get() != self && other->asleep && other->asleep.exchange(false)) return other->interrupt();
+    }
+  }
+
   strand* steal_or_sleep(worker& self) {
     self.asleep = true;  // Before the last look, so that no `schedule` can fall between the two.
     strand* const stolen = steal(nullptr);
@@ -123,7 +134,8 @@ class worker_pool final : public scheduler {
   std::promise<void> all_added_;
   std::shared_future<void> go_ = all_added_.get_future();
   std::atomic<bool> stopping_ = false;
-  std::vector<std::jthread> threads_;  // Last, so that they are joined first.
+  std::atomic<std::size_t> visitors_ = 0;  // Threads from outside that are in `schedule`.
+  std::vector<std::jthread> threads_;      // Last, so that they are joined first.
 };
 
 }  // namespace streamload::io
