@@ -118,7 +118,8 @@ TEST_CASE("stray delimiters and quotes cost no row") {
                     ContainsSubstring("escape"));
 }
 
-TEST_CASE("over many blocks, every good row is loaded and every short one rejected", "[concurrent]") {
+// Not for ThreadSanitizer, which cannot see how libduckdb orders its own threads.
+TEST_CASE("over many blocks, every good row is loaded and every short one rejected") {
   support::database db({.threads = GENERATE(1U, 4U)});
   db.block_size = 1000;
   std::string text = "a,b\n";
