@@ -254,11 +254,11 @@ TEST_CASE("discover shows the dialect and the final types, and writes nothing") 
   const std::string long_name(50, 'w');
   here.folder.write("a.csv", fmt::format("Id;{};Price\n{}bad\n2;;n/a\n", long_name,
                                          support::repeated("1;;1.50\n", 200'000)));
-  CHECK_THAT(
-      here.run("discover", "a.csv", {"--max-errors", "1"}).out,
-      EndsWith(fmt::format("a.csv: CSV with delimiter=; quote=\" escape=none header=true skip_rows=0\n"
-                           "200,001 rows in 1 object, and 1 bad row\n\n{:40}  bigint\n{}  text\n{:40}  text\n",
-                           "id", long_name, "price")));
+  CHECK_THAT(here.run("discover", "a.csv", {"--max-errors", "1"}).out,
+             EndsWith(fmt::format(
+                 "a.csv: CSV with delimiter=; quote=\" escape=none header=true skip_rows=0\n"
+                 "200,001 rows in 1 object, and 1 bad row\n\n{:40}  bigint\n{}  text\n{:40}  text\n",
+                 "id", long_name, "price")));
   here.folder.write("b.json", "{\"a\":1}\n{\"a\":2.5,\"b\":[]}\n");
   CHECK(here.run("discover", "b.json", {"--output", "json"}).out ==
         R"({"objects":1,"rows":2,"rows_rejected":0,"dialects":["JSON lines"],)"
