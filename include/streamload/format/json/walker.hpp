@@ -152,8 +152,8 @@ class json_walker {
     const std::string_view text(tokens_.start_of(at), tokens_.start_of(next - 1) + 1);
     leaf.place = place_of(text);
     leaf.what = json_leaf::nested;
-    while (++at != next && !tokens_.follows_space(at)) {
-    }
+    ++at;
+    while (at != next && !tokens_.follows_space(at)) ++at;
     if (at == next) return next;
     std::size_t size = 0;
     if (simdjson::minify(text.data(), text.size(), in_.shadow + leaf.place.begin, size)) return nullptr;
