@@ -71,14 +71,17 @@ class requester {
       mask(identity->secret, body);
       mask(identity->token, body);
       const refusal refused{wanted.action, &reply.head(), body, identity->empty()};
-      const http::refused failure(policy->explain(refused), reply.head());
-      if (corrections == max_corrections || failure.kind() == error_kind::unavailable) throw failure;
-      if (relocate(*policy, refused)) continue;
-      if (failure.kind() != error_kind::denied || identity->empty()) throw failure;
-      if (correct_clock(reply.head(), offset)) continue;
-      const credential_cache::lease stale = identity;
-      identity = co_await credentials_.get(now(), stale);
-      if (*identity == *stale) throw failure;
+      const error meaning = policy->explain(refused);
+      if (corrections < max_corrections && meaning.kind() != error_kind::unavailable) {
+        if (relocate(*policy, refused)) continue;
+        if (meaning.kind() == error_kind::denied && !identity->empty()) {
+          if (correct_clock(reply.head(), offset)) continue;
+          const credential_cache::lease stale = identity;
+          identity = co_await credentials_.get(now(), stale);
+          if (*identity != *stale) continue;
+        }
+      }
+      throw http::refused(meaning, reply.head());
     }
   }
 

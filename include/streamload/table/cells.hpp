@@ -48,10 +48,11 @@ struct cells {
   }
 
   /// The text without its escapes. JSON writers put them in dates too, as in `01\/02\/2024`.
-  [[nodiscard]] std::string_view value(std::size_t row) const {
-    const auto found = std::ranges::lower_bound(unescaped, row, {}, &unescaped_cell::row);
-    if (found == unescaped.end() || found->row != row) [[likely]]
+  [[nodiscard, gnu::always_inline]] std::string_view value(std::size_t row) const {
+    if (unescaped.empty()) [[likely]]
       return (*this)[row];
+    const auto found = std::ranges::lower_bound(unescaped, row, {}, &unescaped_cell::row);
+    if (found == unescaped.end() || found->row != row) return (*this)[row];
     return {unescaped_text + places[row].begin, found->size};
   }
 };

@@ -20,6 +20,13 @@ namespace streamload::detail {
 /// Any number of up to this many digits survives a trip through a normal double.
 inline constexpr int double_digits = 15;
 
+[[gnu::noinline]] inline double nearest_double(std::string_view text) {
+  double value = 0;
+  take(text, '+');
+  fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
 inline double nearest_double(const number& n) {
   double value = 0;
   if (n.count <= 19) {
@@ -29,9 +36,7 @@ inline double nearest_double(const number& n) {
       return value;
     }
   }
-  fast_float::from_chars(n.text.data() + (n.text.starts_with('+') ? 1 : 0), n.text.data() + n.text.size(),
-                         value);
-  return value;
+  return nearest_double(n.text);
 }
 
 /// A quick proof that the normal `value` is less than half a unit of `n`'s last digit away from it.
@@ -49,7 +54,7 @@ inline bool is_plainly_within_half_a_digit(double value, const number& n) {
 }
 
 /// Whether `value` prints as the digits of `n`: to their count, or in its shortest form.
-inline bool prints_as(double value, const number& n) {
+[[gnu::noinline]] inline bool prints_as(double value, const number& n) {
   std::array<char, 128> space{};
   if (n.count > 100) return false;
   const std::string all = std::string(n.whole).append(n.fraction);

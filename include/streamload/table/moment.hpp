@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -14,12 +15,12 @@ namespace streamload::detail {
 inline constexpr std::int64_t micros_per_second = 1'000'000;
 inline constexpr std::int64_t micros_per_day = 86'400 * micros_per_second;
 
-/// Takes two digits that are below `limit`.
-inline std::optional<int> take_two_digits(std::string_view& rest, int limit = 100) {
-  if (rest.size() < 2 || !is_digit(rest[0]) || !is_digit(rest[1])) return std::nullopt;
+/// Takes two digits that are below `limit`; negative if there are none. GCC keeps an optional in memory.
+inline int take_two_digits(std::string_view& rest, int limit = 100) {
+  if (rest.size() < 2 || !is_digit(rest[0]) || !is_digit(rest[1])) return -1;
   const int value = (rest[0] - '0') * 10 + (rest[1] - '0');
   rest.remove_prefix(2);
-  return value < limit ? std::optional(value) : std::nullopt;
+  return value < limit ? value : -1;
 }
 
 /// The days since 1970 of a date that exists, in the years from 1 on.
@@ -31,11 +32,12 @@ inline std::optional<std::int32_t> to_days(int year, int month, int day) {
 
 /// Takes `YYYY-MM-DD`, as days since 1970.
 inline std::optional<std::int32_t> take_date(std::string_view& rest) {
-  const auto century = take_two_digits(rest);
-  const auto year = century ? take_two_digits(rest) : std::nullopt;
-  const auto month = year && take(rest, '-') ? take_two_digits(rest) : std::nullopt;
-  const auto day = month && take(rest, '-') ? take_two_digits(rest) : std::nullopt;
-  return day ? to_days(*century * 100 + *year, *month, *day) : std::nullopt;
+  const int century = take_two_digits(rest);
+  const int year = take_two_digits(rest);
+  const int month = take(rest, '-') ? take_two_digits(rest) : -1;
+  const int day = take(rest, '-') ? take_two_digits(rest) : -1;
+  if (std::min({century, year, month, day}) < 0) return std::nullopt;
+  return to_days(century * 100 + year, month, day);
 }
 
 /// Takes any fraction of a second, as microseconds. Further places must be zero.
@@ -51,14 +53,13 @@ inline std::optional<std::int64_t> take_micros(std::string_view& rest) {
 
 /// Takes `HH:MM[:SS[.ffffff]]`, as microseconds.
 inline std::optional<std::int64_t> take_time(std::string_view& rest) {
-  const auto hour = take_two_digits(rest, 24);
-  const auto minute = hour && take(rest, ':') ? take_two_digits(rest, 60) : std::nullopt;
-  if (!minute) return std::nullopt;
-  const std::int64_t minutes = *hour * 60 + *minute;
-  if (!take(rest, ':')) return minutes * 60 * micros_per_second;
-  const auto second = take_two_digits(rest, 60);
-  const auto part = second ? take_micros(rest) : std::nullopt;
-  return part ? std::optional((minutes * 60 + *second) * micros_per_second + *part) : std::nullopt;
+  const int hour = take_two_digits(rest, 24);
+  const int minute = take(rest, ':') ? take_two_digits(rest, 60) : -1;
+  const bool has_seconds = take(rest, ':');
+  const int second = has_seconds ? take_two_digits(rest, 60) : 0;
+  const std::int64_t part = has_seconds ? take_micros(rest).value_or(-1) : 0;
+  if (std::min({hour, minute, second}) < 0 || part < 0) return std::nullopt;
+  return ((hour * 60 + minute) * 60 + second) * micros_per_second + part;
 }
 
 /// The microseconds ahead of UTC of `Z`, `UTC` or `+HH[[:]MM]`.
@@ -66,11 +67,10 @@ inline std::optional<std::int64_t> read_zone(std::string_view rest) {
   take(rest, ' ');
   if (rest == "Z" || rest == "UTC") return 0;
   const bool behind = take(rest, '-');
-  const auto hours = behind || take(rest, '+') ? take_two_digits(rest, 24) : std::nullopt;
-  const bool has_minutes = take(rest, ':') || !rest.empty();
-  const auto minutes = has_minutes ? take_two_digits(rest, 60) : 0;
-  if (!hours || !minutes || !rest.empty()) return std::nullopt;
-  return (*hours * 60 + *minutes) * (behind ? -60 : 60) * micros_per_second;
+  const int hours = behind || take(rest, '+') ? take_two_digits(rest, 24) : -1;
+  const int minutes = take(rest, ':') || !rest.empty() ? take_two_digits(rest, 60) : 0;
+  if (hours < 0 || minutes < 0 || !rest.empty()) return std::nullopt;
+  return (hours * 60 + minutes) * (behind ? -60 : 60) * micros_per_second;
 }
 
 struct moment {
@@ -90,7 +90,8 @@ inline moment read_moment(std::string_view text) {
   const auto days = take_date(text);
   if (!days) return {};
   if (text.empty()) return {*days * micros_per_day, profile::date};
-  const auto time = take(text, ' ') || take(text, 'T') ? take_time(text) : std::nullopt;
+  if (!take(text, ' ') && !take(text, 'T')) return {};
+  const auto time = take_time(text);
   return time ? in_zone(*days * micros_per_day + *time, text) : moment{};
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <fast_float/fast_float.h>
 
@@ -73,24 +74,25 @@ constexpr bool take(std::string_view& rest, char c) {
   return found;
 }
 
-inline std::optional<number> read_number(std::string_view text) {
-  number n{.text = text};
+/// Fills in a `number` that has only its text. False if that is no number.
+inline bool read_parts(number& n) {
+  std::string_view text = n.text;
   n.negative = take(text, '-');
   if (!n.negative) take(text, '+');
   n.whole = take_digits(text, n.digits);
   n.is_integer = text.empty();
   if (take(text, '.')) n.fraction = take_digits(text, n.digits);
-  if (n.whole.empty() && n.fraction.empty()) return std::nullopt;
+  if (n.whole.empty() && n.fraction.empty()) return false;
   n.power = -std::ssize(n.fraction);
   if (take(text, 'e') || take(text, 'E')) {
     const bool down = take(text, '-');
     if (!down) take(text, '+');
     std::uint64_t exponent = 0;
     const std::size_t size = take_digits(text, exponent).size();
-    if (size == 0 || size > 4) return std::nullopt;
+    if (size == 0 || size > 4) return false;
     n.power += static_cast<std::int64_t>(exponent) * (down ? -1 : 1);
   }
-  if (!text.empty()) return std::nullopt;
+  if (!text.empty()) return false;
 
   const auto significant = [](std::string_view part) {
     return part.end() - std::ranges::find_if(part, [](char c) { return c != '0'; });
@@ -98,6 +100,13 @@ inline std::optional<number> read_number(std::string_view text) {
   n.count = significant(n.whole);
   n.count += n.count == 0 ? significant(n.fraction) : std::ssize(n.fraction);
   if (n.negative && n.count == 0) n.is_integer = false;
+  return true;
+}
+
+inline std::optional<number> read_number(std::string_view text) {
+  std::optional<number> n(std::in_place);  // Copying it in afterwards would take longer than reading it.
+  n->text = text;
+  if (!read_parts(*n)) n.reset();
   return n;
 }
 

@@ -13,7 +13,8 @@
 #include <streamload/table/profile.hpp>
 
 // One reader for each type, for texts that are not empty. `read` gives false if the type cannot hold the
-// value exactly. Until then, `seen` is the profile of all that has been read.
+// value exactly. Until then, `seen` is the profile of all that has been read. Each is flattened: in a
+// large program GCC stops inlining, and passing the small optionals through memory doubles the time.
 
 namespace streamload::detail {
 
@@ -66,7 +67,7 @@ inline bool is_in_range(int128 value, narrow_type narrow) {
 struct bigint_reader : reader_base {
   using value_type = std::int64_t;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
     const auto whole = n ? to_bigint(*n) : std::nullopt;
     if (!whole) return false;
@@ -81,7 +82,7 @@ struct bigint_reader : reader_base {
 struct double_reader : reader_base {
   using value_type = double;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
     const auto exact = n ? to_exact_double(*n) : std::nullopt;
     if (!exact) return false;
@@ -98,7 +99,7 @@ struct double_reader : reader_base {
 struct decimal_reader : reader_base {
   using value_type = int128;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     const auto n = read_number(text);
     const auto scaled = n ? to_scaled(*n, type.scale) : std::nullopt;
     if (!scaled) return false;
@@ -114,7 +115,7 @@ struct decimal_reader : reader_base {
 struct boolean_reader : reader_base {
   using value_type = std::uint8_t;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     // Reads on past a short text, so as to tell true from false without a branch.
     const std::uint64_t lower = load_unaligned<std::uint64_t>(text.data()) | 0x2020'2020'2020'2020;
     const bool is_true = (text.size() == 4) & (lower << 32 == load_unaligned<std::uint64_t>("\0\0\0\0true"));
@@ -133,7 +134,7 @@ struct boolean_reader : reader_base {
 struct date_reader : reader_base {
   using value_type = std::int32_t;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     const auto days = take_date(text);
     value = days.value_or(0);
     seen.traits |= profile::date;
@@ -144,7 +145,7 @@ struct date_reader : reader_base {
 struct time_reader : reader_base {
   using value_type = std::int64_t;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     // `10:30` could as well be a score, or minutes and seconds.
     seen.traits |= text.size() < 8 ? profile::text : profile::time;
     const auto time = take_time(text);
@@ -157,7 +158,7 @@ struct time_reader : reader_base {
 struct moment_reader : reader_base {
   using value_type = std::int64_t;
 
-  bool read(std::string_view text, value_type& value) {
+  [[gnu::flatten]] bool read(std::string_view text, value_type& value) {
     const moment found = read_moment(text);
     value = found.micros;
     seen.traits |= found.kind;

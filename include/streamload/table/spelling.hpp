@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-
-#include <fmt/format.h>
 
 #include <streamload/core/ascii.hpp>
 #include <streamload/core/error.hpp>
@@ -74,7 +73,8 @@ inline bool take_group_separator(std::string_view& rest, const spelling& how) {
 }
 
 /// The plain spelling of a number that is written in the way of `how`.
-inline std::optional<std::string> respell_number(std::string_view rest, const spelling& how) {
+[[gnu::flatten, gnu::noinline]] inline std::optional<std::string> respell_number(std::string_view rest,
+                                                                                 const spelling& how) {
   std::string plain = take(rest, '-') || take_text(rest, "\u2212") ? "-" : "";
   const std::string_view first = take_digits(rest);
   plain += first;
@@ -95,69 +95,87 @@ inline std::optional<std::string> respell_number(std::string_view rest, const sp
 
 /// A day, month or year as it is written.
 struct date_part {
-  int value = 0;
+  int value = -1;          ///< Negative if it is none of them.
   std::size_t digits = 0;  ///< None for a month's name.
 };
 
-inline std::optional<date_part> take_date_part(std::string_view& rest) {
-  constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
-                                                    "may",       "june",     "july",     "august",
-                                                    "september", "october",  "november", "december"};
-  if (const std::string_view digits = take_digits(rest); !digits.empty()) {
-    return digits.size() <= 4 ? std::optional(date_part{*to_integer<int>(digits), digits.size()})
-                              : std::nullopt;
-  }
+[[gnu::noinline]] inline int take_month_name(std::string_view& rest) {
+  static constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
+                                                           "may",       "june",     "july",     "august",
+                                                           "september", "october",  "november", "december"};
   for (int month = 1; const std::string_view name : months) {
-    if (take_text(rest, name) || take_text(rest, name.substr(0, 3))) return date_part{month, 0};
+    if (take_text(rest, name) || take_text(rest, name.substr(0, 3))) return month;
     ++month;
   }
-  return std::nullopt;
+  return -1;
+}
+
+inline date_part take_date_part(std::string_view& rest) {
+  std::uint64_t value = 0;
+  const std::size_t digits = take_digits(rest, value).size();
+  return {digits == 0 ? take_month_name(rest) : digits <= 4 ? static_cast<int>(value) : -1, digits};
+}
+
+/// Writes the last two digits of `value`. Formatting takes ten times as long.
+inline void put_two_digits(char* to, std::integral auto value) {
+  to[0] = static_cast<char>('0' + value / 10 % 10);
+  to[1] = static_cast<char>('0' + value % 10);
 }
 
 /// Takes three parts that make a date, and gives it as `YYYY-MM-DD`.
-inline std::optional<std::string> take_spelled_date(std::string_view& rest, const spelling& how) {
-  const auto first = take_date_part(rest);
-  const char separator = first && !rest.empty() ? rest.front() : '\0';
-  if (std::string_view("/-. ").find(separator) == std::string_view::npos) return std::nullopt;
+[[gnu::flatten, gnu::noinline]] inline std::optional<std::string> take_spelled_date(std::string_view& rest,
+                                                                                    const spelling& how) {
+  const date_part first = take_date_part(rest);
+  const char separator = first.value < 0 || rest.empty() ? '\0' : rest.front();
+  if (separator != '/' && separator != '-' && separator != '.' && separator != ' ') return std::nullopt;
   rest.remove_prefix(1);
-  const auto second = take_date_part(rest);
+  const date_part second = take_date_part(rest);
   if (separator == ' ') take(rest, ',');
-  const auto third = second && take(rest, separator) ? take_date_part(rest) : std::nullopt;
-  if (!third || (separator == ' ' && first->digits != 0 && second->digits != 0)) return std::nullopt;
+  if (second.value < 0 || !take(rest, separator)) return std::nullopt;
+  const date_part third = take_date_part(rest);
+  if (third.value < 0 || (separator == ' ' && first.digits != 0 && second.digits != 0)) return std::nullopt;
 
   date_order order = how.dates;
-  if (first->digits == 4) {
+  if (first.digits == 4) {
     // `2024.1.5` is more often a version.
-    if (separator == '.' && order != date_order::ymd && second->digits + third->digits != 4)
+    if (separator == '.' && order != date_order::ymd && second.digits + third.digits != 4)
       return std::nullopt;
     order = date_order::ymd;
-  } else if (order != date_order::ymd && (first->digits == 0 || second->digits == 0)) {
-    order = first->digits == 0 ? date_order::mdy : date_order::dmy;
+  } else if (order != date_order::ymd && (first.digits == 0 || second.digits == 0)) {
+    order = first.digits == 0 ? date_order::mdy : date_order::dmy;
   }
-  auto [year, month, day] = order == date_order::ymd   ? std::array{*first, *second, *third}
-                            : order == date_order::dmy ? std::array{*third, *second, *first}
-                                                       : std::array{*third, *first, *second};
+  date_part year = order == date_order::ymd ? first : third;
+  const date_part month = order == date_order::mdy ? first : second;
+  const date_part day = order == date_order::ymd ? third : order == date_order::dmy ? first : second;
   const bool is_short = year.digits == 2 && how.short_years;
   if (is_short) year.value += year.value < 69 ? 2000 : 1900;
   if (order == date_order::evident || (year.digits != 4 && !is_short) || month.digits > 2 ||
       day.digits == 0 || day.digits > 2 || !to_days(year.value, month.value, day.value)) {
     return std::nullopt;
   }
-  return fmt::format("{:04}-{:02}-{:02}", year.value, month.value, day.value);
+  std::optional<std::string> iso = "YYYY-MM-DD";
+  put_two_digits(iso->data(), year.value / 100);
+  put_two_digits(iso->data() + 2, year.value);
+  put_two_digits(iso->data() + 5, month.value);
+  put_two_digits(iso->data() + 8, day.value);
+  return iso;
 }
 
 /// The ISO spelling of a time whose hour may have one digit, and that may end in AM or PM.
-inline std::optional<std::string> respell_time(std::string_view rest) {
-  const std::string_view hour_text = take_digits(rest);
-  if (hour_text.empty() || hour_text.size() > 2 || !rest.starts_with(':')) return std::nullopt;
-  int hour = *to_integer<int>(hour_text);
-  const std::string half = lower_case(rest.substr(std::max<std::size_t>(rest.size(), 2) - 2));
-  if (half == "am" || half == "pm") {
+[[gnu::flatten, gnu::noinline]] inline std::optional<std::string> respell_time(std::string_view rest) {
+  std::uint64_t hour = 0;
+  const std::size_t digits = take_digits(rest, hour).size();
+  if (digits == 0 || digits > 2 || !rest.starts_with(':')) return std::nullopt;
+  const std::string_view half = rest.substr(std::max<std::size_t>(rest.size(), 2) - 2);
+  if (const bool is_pm = equal_ignoring_case(half, "pm"); is_pm || equal_ignoring_case(half, "am")) {
     if (hour == 0 || hour > 12) return std::nullopt;
-    hour = hour % 12 + (half == "pm" ? 12 : 0);
+    hour = hour % 12 + (is_pm ? 12 : 0);
     rest = trimmed(rest.substr(0, rest.size() - 2));
   }
-  return fmt::format("{:02}{}", hour, rest);
+  std::optional<std::string> iso = "HH";
+  put_two_digits(iso->data(), hour);
+  iso->append(rest);
+  return iso;
 }
 
 /// The ISO spelling of a date, with or without a time, that is written in the way of `how`.
@@ -166,7 +184,9 @@ inline std::optional<std::string> respell_moment(std::string_view rest, const sp
   if (!date || rest.empty()) return date;
   const auto time =
       take(rest, 'T') || take_text(rest, ", ") || take(rest, ' ') ? respell_time(rest) : std::nullopt;
-  return time ? std::optional(*date + ' ' + *time) : std::nullopt;
+  if (!time) return std::nullopt;
+  (*date += ' ') += *time;
+  return date;
 }
 
 /// `text` without the spaces around it, and in its type's plain spelling if `how` gives it one.
@@ -181,8 +201,8 @@ inline std::optional<std::string> respell(std::string_view text, const spelling&
 
 /// Reads `text`, which is not empty, with one of the readers and in the way of `how`.
 template <class Reader>
-bool read_spelled(Reader& reader, std::string_view text, const spelling& how,
-                  typename Reader::value_type& value) {
+[[gnu::always_inline]] inline bool read_spelled(Reader& reader, std::string_view text, const spelling& how,
+                                                typename Reader::value_type& value) {
   const profile before = reader.seen;
   if (how.point == '.' && reader.read(text, value)) [[likely]]
     return true;
@@ -190,9 +210,8 @@ bool read_spelled(Reader& reader, std::string_view text, const spelling& how,
   auto plain = respell(text, how);
   if (!plain) return false;
   if (*plain != text) reader.seen.traits |= profile::respelled;
-  const std::size_t size = plain->size();
-  plain->append(8, '\0');  // Readers may look past the end.
-  return reader.read({plain->data(), size}, value);
+  plain->reserve(8);  // A reader may look at that many bytes.
+  return reader.read(*plain, value);
 }
 
 }  // namespace detail

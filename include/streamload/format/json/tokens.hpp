@@ -17,7 +17,7 @@
 namespace streamload::detail {
 
 /// Whether `text`, which something other than a digit follows, is a number as JSON allows it.
-[[gnu::always_inline]] inline bool is_json_number(std::string_view text) {
+[[gnu::always_inline, gnu::flatten]] inline bool is_json_number(std::string_view text) {
   const char* at = text.data();
   const auto digits = [&at] {
     const char* const start = at;

@@ -101,10 +101,14 @@ class json_walker {
 
   json_key* look_up(token at, json_key& parent) {
     const std::string_view quoted = tokens_.text_of(at);
+    json_key*& hint = keys_.hint_for(parent, quoted.substr(1));
+    if (hint != nullptr && hint->parent == &parent &&
+        hint->is_at(quoted.data() + 1, tokens_.start_of(at + 1)))
+      return hint;
     const auto name = tokens_.has_escapes(at) ? tokens_.unescaped(at) : quoted.substr(1, quoted.size() - 2);
     if (keys_.size() > 10 * max_columns)
       throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
-    return name ? &keys_.child(parent, *name) : nullptr;
+    return hint = name ? &keys_.child(parent, *name) : nullptr;
   }
 
   [[gnu::always_inline]] token walk_member(token at, json_key& key, std::size_t depth) {

@@ -91,7 +91,8 @@ class group_decoder {
   std::uint64_t slice_rows_ = 0;
 
   // A few bytes can decode to any size, so libparquet gets only what the footer accounts for, and some more.
-  ::arrow::ProxyMemoryPool counted_{::arrow::default_memory_pool()};
+  // The default pool keeps huge pages for each thread, which doubles the peak.
+  ::arrow::ProxyMemoryPool counted_{::arrow::system_memory_pool()};
   ::arrow::CappedMemoryPool capped_;
   std::unique_ptr<::parquet::arrow::FileReader> reader_;
   std::vector<std::unique_ptr<::parquet::arrow::ColumnReader>> columns_;

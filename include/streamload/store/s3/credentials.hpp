@@ -27,8 +27,8 @@ namespace streamload::detail {
 
 /// Runs a profile's `credential_process`. Neither it nor its output is shown, as both can hold secrets.
 inline credentials keys_from_process(const std::string& command) {
-  std::FILE* const pipe = ::popen(
-      command.c_str(), "re");  // NOLINT(cert-env33-c,bugprone-command-processor): it is a shell command.
+  // NOLINTNEXTLINE(bugprone-command-processor): the user's own profile gives it as a shell command.
+  std::FILE* const pipe = ::popen(command.c_str(), "re");
   std::string output(std::size_t{64} << 10, '\0');
   if (pipe != nullptr) output.resize(std::fread(output.data(), 1, output.size(), pipe));
   if (pipe == nullptr || ::pclose(pipe) != 0)
