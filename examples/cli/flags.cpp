@@ -2,6 +2,7 @@
 #include <iostream>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <CLI/CLI.hpp>
 
@@ -146,8 +147,10 @@ std::optional<command_line> read_command_line(int argc, char** argv) {
   } catch (const CLI::ExtrasError&) {
     complaint = describe_extras(app);
   } catch (const CLI::ParseError& failure) {
-    complaint = app.get_subcommands().empty() ? "name a command: ingest, discover, ls or cat"
-                                              : streamload::printable(failure.what());
+    const std::string_view words = failure.what();
+    complaint = streamload::printable(
+        words.find("://") == words.npos ? words : "a flag that takes no URI was given one");
+    if (app.get_subcommands().empty()) complaint = "name a command: ingest, discover, ls or cat";
   }
   std::cerr << "streamload: " << complaint << "\nRun 'streamload --help' for usage.\n";
   return std::nullopt;

@@ -49,9 +49,15 @@ TEST_CASE("patterns find their objects") {
 
 TEST_CASE("a Delta table's folder is refused") {
   const support::place place = each_place();
-  place.put_all({"t/part.csv", "t/_delta_log/0.json"});
-  CHECK_THROWS_WITH(keys_in(place.open(), "t"), ContainsSubstring("Delta"));
-  CHECK_THROWS_WITH(keys_in(place.open(), "t/*.csv"), ContainsSubstring("Delta"));
+  place.put_all({"t/part.csv", "t/y=1/part.csv", "t/_delta_log/0.json"});
+  for (const char* const pattern : {"t", "t/*.csv", "t/part*.csv", "t/y=*/*.csv", "*/part*.csv"})
+    CHECK_THROWS_WITH(keys_in(place.open(), pattern), ContainsSubstring("Delta"));
+}
+
+TEST_CASE("a pattern may be longer than any key") {
+  const support::place place = each_place();
+  place.put("d/7.csv", "x");
+  CHECK(keys_in(place.open(), "d/{" + support::repeated("2026-01-01,", 120) + "7}.csv") == keys{"d/7.csv"});
 }
 
 TEST_CASE("odd keys load, each once") {

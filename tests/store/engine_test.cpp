@@ -104,6 +104,19 @@ TEST_CASE("a server that ignores the range still gives the right bytes") {
   CHECK((fetch_all(store_at(server)) == content));
 }
 
+TEST_CASE("a reply of no stated length must end where the object does") {
+  const std::string extra = GENERATE("", "inflated");
+  const support::scripted_server server([&](const request& asked) {
+    return reply{is_listing(asked) ? good_answer(asked) : "HTTP/1.1 200 OK\r\n\r\n" + content + extra,
+                 then::close};
+  });
+  if (extra.empty()) {
+    CHECK((fetch_all(store_at(server)) == content));
+  } else {
+    CHECK_THROWS_WITH(fetch_all(store_at(server)), ContainsSubstring("more bytes than the object has"));
+  }
+}
+
 TEST_CASE("a change is caught even if the server ignores If-Match") {
   const support::scripted_server server(
       [](const request& asked) { return reply{good_answer(asked, asked.index < 3 ? "\"v1\"" : "\"v2\"")}; });

@@ -37,7 +37,18 @@ TEST_CASE("a URL's path and query are sent as they are written") {
   const support::scripted_server server(letters);
   CHECK(read(server.url() + "/a%2Bb+[1].csv?X-Sig=x%2F+y&block_size=4&flag#csv") == "abcdefghij");
   CHECK(server.requests().back().target == "/a%2Bb+%5B1%5D.csv?X-Sig=x%2F+y&flag");
-  CHECK(server.requests().size() == 5);
+  CHECK(server.requests().size() == 4);
+  for (const std::string target : {"/export/?format=csv", "/?f=a.csv", "/a*b.csv"}) {
+    CHECK(read(server.url() + target) == "abcdefghij");
+    CHECK(server.requests().back().target == target);
+  }
+}
+
+TEST_CASE("an interim reply is passed over") {
+  const support::scripted_server server([](const request& asked) {
+    return reply{"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + letters(asked).bytes};
+  });
+  CHECK(read(server.url() + "/a.csv") == "abcdefghij");
 }
 
 TEST_CASE("a redirect is followed without the query, and never from HTTPS to HTTP") {

@@ -13,6 +13,7 @@
 #include <streamload/app/values.hpp>
 #include <streamload/core/ascii.hpp>
 #include <streamload/core/error.hpp>
+#include <streamload/core/percent.hpp>
 #include <streamload/store/azure/azure.hpp>
 #include <streamload/store/directory.hpp>
 #include <streamload/store/https.hpp>
@@ -25,16 +26,18 @@ namespace streamload::detail {
 
 /// A slip in a URI can leave parameters in its path or in another's value, both of which messages show.
 inline void refuse_misplaced_parameters(std::string_view text) {
-  const std::string lower = lower_case(text);
-  // The short names are also words for a folder, as in `token=abc/part.csv`.
+  const std::string lower = lower_case(percent_decode(text));
   for (const std::string_view name :
        {"access_key_id=", "secret_access_key=", "session_token=", "endpoint_url=", "account_key=",
-        "accountkey=", "sas_token=", "connection_string=", "client_secret=", "&secret=", "?secret=",
-        "&token=", "?token=", "&sig=", "?sig="}) {
-    if (lower.find(name) == lower.npos) continue;
-    throw error(
-        error_kind::usage,
-        fmt::format("{} is out of place; a URI's query starts with ?name=value and goes on with &", name));
+        "accountkey=", "sas_token=", "connection_string=", "client_secret=", "secret=", "token=", "sig=",
+        "x-amz-signature=", "x-goog-signature=", "x-oss-signature=", "signature="}) {
+    for (std::size_t at = lower.find(name, 1); at != lower.npos; at = lower.find(name, at + 1)) {
+      // Anywhere else it may be a folder, as in `account_key=5/part.csv`.
+      if (std::string_view("?&;, ").find(lower[at - 1]) == std::string_view::npos) continue;
+      throw error(error_kind::usage, fmt::format("{} is out of place; a URI's query starts with ?name=value, "
+                                                 "goes on with &, and comes before any #",
+                                                 name));
+    }
   }
 }
 
@@ -105,9 +108,10 @@ inline azure::options take_azure_options(const std::string& authority, parameter
   // A SAS that is pasted as it is falls apart at each `&`.
   std::string& sas =
       where.sas_token.empty() && !where.connection_string.empty() ? where.connection_string : where.sas_token;
-  sas += query.take_together({"sv",  "ss",  "srt",   "sr",    "sp",    "st",    "se",  "sip",
-                              "spr", "si",  "ses",   "sdd",   "skoid", "sktid", "skt", "ske",
-                              "sks", "skv", "saoid", "suoid", "scid",  "sig"});
+  sas += query.take_together({"sv",   "ss",   "srt",   "sr",    "sp",    "st",     "se",      "sip",
+                              "spr",  "si",   "ses",   "sdd",   "skoid", "sktid",  "skt",     "ske",
+                              "sks",  "skv",  "saoid", "suoid", "scid",  "sduoid", "skdutid", "rscc",
+                              "rscd", "rsce", "rscl",  "rsct",  "sig"});
   refuse_misplaced_parameters(where.account_host);
   return where;
 }

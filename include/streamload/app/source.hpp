@@ -49,6 +49,7 @@ inline source open_url(const source_options& options, const uri_parts& uri, para
 inline source open_source(const source_options& options) {
   const uri_parts uri = split_uri(options.source_uri);
   const bool is_encoded = !uri.scheme.empty();
+  detail::refuse_misplaced_parameters(uri.hints);
   parameters hints;
   hints.add(uri.hints, is_encoded);
   if (uri.scheme == "https" || uri.scheme == "http") return detail::open_url(options, uri, std::move(hints));

@@ -69,8 +69,9 @@ class parameters {
     if (values_.empty()) return;
     const auto& [name, value] = *values_.begin();
     // A secret with an `&` in it leaves its end looking like a name.
-    const bool is_word =
-        std::ranges::all_of(name, [](char c) { return is_lower(c) || c == '_' || c == '-'; });
+    const bool is_word = !value.empty() && std::ranges::all_of(name, [](char c) {
+      return is_lower(c) || c == '_' || c == '-';
+    });
     throw error(error_kind::usage, fmt::format("unknown {}{}; {}{}", what, is_word ? " " + excerpt(name) : "",
                                                known_.empty() ? "none is taken here" : "the known ones are ",
                                                fmt::join(known_, ", ")));

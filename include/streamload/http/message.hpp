@@ -41,7 +41,7 @@ struct request {
   http::origin origin{};
   std::string path = "/";  ///< Percent-encoded, as it is sent.
   std::vector<field> query{};
-  std::vector<field> headers{};  ///< All but `Host` and `Content-Length`.
+  std::vector<field> headers{};  ///< All but `Host`, `User-Agent` and `Content-Length`.
   block body{};
 };
 
@@ -70,9 +70,9 @@ struct reply_head {
 
 /// The request as it goes on the wire, up to its body.
 inline std::string serialize(const request& message) {
-  std::string text =
-      fmt::format("{} {}{}{} HTTP/1.1\r\nHost: {}\r\n", message.method, message.path,
-                  message.query.empty() ? "" : "?", encode_fields(message.query), message.origin.authority());
+  std::string text = fmt::format("{} {}{}{} HTTP/1.1\r\nHost: {}\r\nUser-Agent: streamload\r\n",
+                                 message.method, message.path, message.query.empty() ? "" : "?",
+                                 encode_fields(message.query), message.origin.authority());
   if (message.method == "PUT" || message.method == "POST")
     text += fmt::format("Content-Length: {}\r\n", message.body.size());
   for (const auto& [name, value] : message.headers) {

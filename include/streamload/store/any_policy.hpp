@@ -29,7 +29,7 @@ class any_policy {
   [[nodiscard]] virtual credential_source identify() const = 0;
   [[nodiscard]] virtual std::shared_ptr<const any_policy> relocated(const refusal& refused) const = 0;
   [[nodiscard]] virtual bool is_folder(const http::reply_head& head) const = 0;
-  [[nodiscard]] virtual bool follows_redirects() const = 0;
+  [[nodiscard]] virtual bool serves_urls() const = 0;
   /// Throws if the store cannot be written to.
   [[nodiscard]] virtual upload_limits limits() const = 0;
   [[nodiscard]] virtual std::optional<http::request> upload_request(std::string_view key,
@@ -75,8 +75,8 @@ class erased_policy final : public any_policy {
     return false;
   }
 
-  [[nodiscard]] bool follows_redirects() const override {
-    return requires { requires Policy::follows_redirects; };
+  [[nodiscard]] bool serves_urls() const override {
+    return requires { requires Policy::serves_urls; };
   }
 
   [[nodiscard]] upload_limits limits() const override {

@@ -53,18 +53,26 @@ struct settings : std::map<std::string, std::string, std::less<>> {
   }
 };
 
-/// The `name = value` lines under `[section]` in a profile file.
+/// The `name = value` lines under `[section]` in a profile file. Those indented below `s3 =` are `s3.name`.
 inline settings read_ini_section(const std::string& path, std::string_view section) {
   const std::string text = read_small_file(path).value_or("");
   settings found;
   bool is_inside = false;
+  std::string group;
   for (const auto part :
        std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) | std::views::split('\n')) {
     std::string_view line(part.begin(), part.end());
+    const bool is_indented = line.starts_with(' ') || line.starts_with('\t');
     line = trimmed(line.substr(0, std::min({line.find('\r'), line.find(" #"), line.find(" ;")})));
-    if (line.starts_with('[')) is_inside = trimmed(line.substr(1, line.find(']') - 1)) == section;
-    if (const std::size_t equals = line.find('='); is_inside && equals != line.npos) {
-      found.emplace(lower_case(trimmed(line.substr(0, equals))), trimmed(line.substr(equals + 1)));
+    if (line.starts_with('[')) {
+      std::string heading(trimmed(line.substr(1, line.find(']') - 1)));
+      std::erase(heading, '"');
+      is_inside = heading == section;
+    } else if (const std::size_t equals = line.find('='); is_inside && equals != line.npos) {
+      const std::string name = lower_case(trimmed(line.substr(0, equals)));
+      const std::string_view value = trimmed(line.substr(equals + 1));
+      if (!is_indented) group = value.empty() ? name + '.' : "";
+      if (!value.empty()) found.emplace(group + name, value);
     }
   }
   return found;

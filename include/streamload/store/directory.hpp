@@ -27,6 +27,9 @@ class directory : public object_source {
   /// The object with exactly this key, if there is one.
   [[nodiscard]] virtual task<std::optional<object>> find(std::string key) const = 0;
 
+  /// If not, a pattern is always one key.
+  [[nodiscard]] virtual bool can_list() const { return true; }
+
   /// One page of the keys that start with `query.prefix`, perhaps among others. It may be empty.
   /// Even a recursive listing may leave `folders` for the caller to list.
   [[nodiscard]] virtual task<listing_page> list(listing_query query) const = 0;

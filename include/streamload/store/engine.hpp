@@ -45,6 +45,8 @@ class engine final : public directory {
     return with_retries<std::optional<object>>(key, [this, key] { return find_once(key); });
   }
 
+  [[nodiscard]] bool can_list() const override { return !requester_.policy().serves_urls(); }
+
   task<listing_page> list(listing_query query) const override {
     const std::function attempt = [&] { return list_once(query); };
     listing_page page = co_await with_retries(query.prefix, attempt);
@@ -80,9 +82,10 @@ class engine final : public directory {
     return naming_object(http::with_retries(requester_.attempts(), std::move(attempt)), uri(key));
   }
 
-  // Only a GET's refusal has a body that says why, and a presigned URL allows nothing but a GET.
+  // Only a GET's refusal has a body that says why. A web server's answer to a HEAD is not to be relied on.
   task<std::optional<object>> find_once(std::string key) const {
     for (const std::string_view method : {"HEAD", "GET"}) {
+      if (method == "HEAD" && !can_list()) continue;
       const store_request wanted{store_action::read, [&](const any_policy& policy) {
                                    http::request request = policy.object_request(key);
                                    request.method = method;
@@ -168,6 +171,13 @@ class engine final : public directory {
       if (piece.empty()) break;
       const std::uint64_t from = std::max(at, range.offset);
       const std::uint64_t start = std::exchange(at, at + piece.size());
+      if (at >= what.size && !reply_extent(reply.head()).total) {
+        const block more = co_await reply.read();
+        if (at > what.size || !more.empty())
+          throw error(error_kind::store,
+                      "the server sends more bytes than the object has, as when it inflates one that is "
+                      "marked Content-Encoding: gzip");
+      }
       if (from < at) co_yield piece.slice(from - start, end - from);
     }
   }

@@ -24,22 +24,19 @@ class https {
     std::string origin;   ///< `https://host[:port]`
     std::string query{};  ///< Sent with each request as it is written, and never shown.
   };
-  static constexpr bool follows_redirects = true;
+  static constexpr bool serves_urls = true;
 
   explicit https(options where)
       : origin_(http::parse_endpoint(where.origin).origin.url()), query_(std::move(where.query)) {}
 
-  [[nodiscard]] std::string uri(std::string_view key) const {
-    return fmt::format("{}/{}", origin_, key.substr(0, key.find_last_not_of('/') + 1));
-  }
+  [[nodiscard]] std::string uri(std::string_view key) const { return fmt::format("{}/{}", origin_, key); }
 
   [[nodiscard]] http::request object_request(std::string_view key) const {
     return http::request_for(fmt::format("{}/{}{}{}", origin_, key, query_.empty() ? "" : "?", query_));
   }
 
   [[noreturn]] static http::request list_request(const listing_query& /*query*/) {
-    throw error(error_kind::not_found,
-                "the server has no such file; a URL names one file, and takes no wildcard");
+    throw error(error_kind::usage, "a web server cannot be listed");
   }
 
   static listing_page read_listing(const listing_query& /*query*/, std::string_view /*text*/) { return {}; }

@@ -99,7 +99,7 @@ class file_system final : public directory {
             std::chrono::system_clock::time_point(modified)};
   }
 
-  static bool is_absent(int code) { return code == ENOENT || code == ENOTDIR; }
+  static bool is_absent(int code) { return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG; }
 
   [[nodiscard]] error failure(int code, std::string_view key) const {
     const error_kind kind = is_absent(code)  ? error_kind::not_found

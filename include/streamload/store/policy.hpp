@@ -74,7 +74,8 @@ struct upload_limits {
 ///     credential_source identify() const;                       // Without it, `sign` gets no credentials.
 ///     std::optional<options> relocated(const refusal&) const;   // Where the store says to ask instead.
 ///     bool is_folder(const http::reply_head&) const;            // For a store where a folder has a key.
-///     static constexpr bool follows_redirects = true;           // No credentials or query go along.
+///     static constexpr bool serves_urls = true;                 // Redirects are followed, and nothing is
+///     listed.
 template <class Policy>
 concept store_policy =
     std::constructible_from<Policy, typename Policy::options> &&

@@ -61,7 +61,7 @@ class requester {
       http::request request = wanted.make(*policy);
       policy->sign(request, *identity, now());
       task<http::reply> sending =
-          policy->follows_redirects()
+          policy->serves_urls()
               ? http::send_following_redirects(client_, request, wanted.likely_size, wanted.watch)
               : client_.send(request, wanted.likely_size, wanted.watch);
       http::reply reply = co_await sending;

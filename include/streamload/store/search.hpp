@@ -35,27 +35,43 @@ class search {
   search(std::shared_ptr<const directory> source, std::string pattern, list_options options)
       : source_(std::move(source)),
         pattern_(std::move(pattern)),
-        glob_(pattern_),
+        glob_(source_->can_list() ? pattern_ : ""),
         options_(std::move(options)) {}
 
-  stream<object> run() {
+  stream<object> run() { return source_->can_list() ? key_or_matches() : only_key(); }
+
+ private:
+  static constexpr std::size_t keys_to_show = 5;
+
+  stream<object> only_key() {
+    std::optional<object> exact = co_await source_->find(pattern_);
+    if (!exact && options_.allow_empty) co_return;
+    if (!exact)
+      throw error(error_kind::not_found, "the server has no such file; a URL takes no wildcard",
+                  {source_->uri(pattern_)});
+    accept(*exact);
+    co_yield std::move(*exact);
+  }
+
+  stream<object> key_or_matches() {
     const std::optional<std::string> plain = glob_.plain_key();
     const bool names_folder = pattern_.empty() || pattern_.ends_with('/');
     std::optional<object> exact;
     // What looks like a pattern can be a key, such as `report [final].csv`.
     if (!names_folder && (plain || pattern_.find('*') == pattern_.npos))
-      exact = co_await look_up(plain.value_or(pattern_));
-    if (!exact) {
+      exact = co_await look_up(plain.value_or(pattern_), plain.has_value());
+
+    // Some programs mark a folder with an empty object of its name.
+    if (!exact || (plain && exact->size == 0)) {
       if (plain || names_folder) glob_ = glob(pattern_ + (names_folder ? "**" : "/**"));
-      stream<object> matches = walk_from_root();
+      stream<object> matches = walk_from_root(exact.has_value());
       for (;;) {
         auto match = co_await matches.next();
         if (!match) break;
         co_yield std::move(*match);
       }
     }
-
-    if (exact) {
+    if (exact && found_ == 0) {
       accept(*exact);
       co_yield std::move(*exact);
     }
@@ -65,32 +81,42 @@ class search {
     if (!options_.allow_empty) co_await throw_no_match();
   }
 
- private:
-  static constexpr std::size_t keys_to_show = 5;
-
-  // Rights to a folder need not cover a key of the same name, so a denial is held back.
-  task<std::optional<object>> look_up(std::string key) {
+  // Rights to a folder need not cover a key of the same name, so a denial is held back. A pattern need not be
+  // a valid key at all.
+  task<std::optional<object>> look_up(std::string key, bool is_plain) {
     try {
       co_return co_await source_->find(std::move(key));
     } catch (const error& failure) {
-      if (failure.kind() != error_kind::denied) throw;
-      denial_ = std::current_exception();
+      if (failure.kind() == error_kind::denied) {
+        denial_ = std::current_exception();
+      } else if (is_plain || failure.kind() != error_kind::store) {
+        throw;
+      }
     }
     co_return std::nullopt;
   }
 
-  stream<object> walk_from_root() {
-    listing_query root = glob_.listing_under("").value();
+  // A listing that is narrowed to some of a folder's names would not show that it is a Delta table.
+  [[nodiscard]] std::vector<walk::step> steps_into(const listing_query& query) const {
+    const std::string folder = query.prefix.substr(0, query.prefix.rfind('/') + 1);
+    const bool is_partition = below_fixed_folder(folder).find('=') != std::string_view::npos;
+    if (folder == query.prefix || is_partition) return {{query}};
+    return {{{folder + "_delta_log/", false}, true}, {query}};
+  }
+
+  stream<object> walk_from_root(bool may_be_refused) {
+    const listing_query root = glob_.listing_under("").value();
     prefix_ = root.prefix;
     fixed_folder_size_ = prefix_.rfind('/') + 1;
     if (below_fixed_folder(pattern_).find("../") != std::string_view::npos) {
       throw error(error_kind::usage, "a glob can have ../ only before its first wildcard");
     }
     const walk tree(*source_, [this](const std::string& folder) {
-      return is_unwanted_litter(folder) ? std::nullopt : glob_.listing_under(folder);
+      const auto query = is_unwanted_litter(folder) ? std::nullopt : glob_.listing_under(folder);
+      return query ? steps_into(*query) : std::vector<walk::step>{};
     });
     try {
-      for (stream<listing_page> pages = tree.from(std::move(root));;) {
+      for (stream<listing_page> pages = tree.from(steps_into(root));;) {
         auto page = co_await pages.next();
         if (!page) break;
         std::vector<object> matches = matches_in(std::move(*page));
@@ -98,8 +124,9 @@ class search {
       }
     } catch (const error& failure) {
       const bool is_refusal = failure.kind() == error_kind::denied || failure.kind() == error_kind::not_found;
-      if (denial_ && is_refusal && found_ == 0) std::rethrow_exception(denial_);
-      throw;
+      if (!is_refusal || found_ != 0) throw;
+      if (denial_) std::rethrow_exception(denial_);
+      if (!may_be_refused) throw;
     }
   }
 

@@ -104,7 +104,9 @@ struct date_part {
                                                            "may",       "june",     "july",     "august",
                                                            "september", "october",  "november", "december"};
   for (int month = 1; const std::string_view name : months) {
-    if (take_text(rest, name) || take_text(rest, name.substr(0, 3))) return month;
+    if (!rest.empty() && to_lower(rest.front()) == name.front() &&
+        (take_text(rest, name) || take_text(rest, name.substr(0, 3))))
+      return month;
     ++month;
   }
   return -1;

@@ -77,6 +77,11 @@ TEST_CASE("the environment's secret goes only to its own account") {
   const scoped_env stored("AZURE_STORAGE_CONNECTION_STRING", azurite().connection_string());
   CHECK(blobs.read("") == "content");
   CHECK(support::credentials_of(sl::azure({.container = "c", .account_name = "other"})).empty());
+  const scoped_env nameless("AZURE_STORAGE_CONNECTION_STRING",
+                            "BlobEndpoint=https://127.0.0.1:9;SharedAccessSignature=sig=x");
+  CHECK(support::credentials_of(sl::azure({.container = "c"})).token == "sig=x");
+  CHECK(support::credentials_of(sl::azure({.container = "c", .account_host = "127.0.0.1:10"})).empty());
+  CHECK(support::credentials_of(sl::azure({.container = "c", .account_name = "other"})).empty());
 }
 
 TEST_CASE("the az command's configuration is the last place to look for a key") {
@@ -159,14 +164,17 @@ TEST_CASE("an upload past its limit of blocks leaves the old blob") {
 }
 
 TEST_CASE("a Blob listing's names are decoded only where it says so") {
-  const auto page = sl::azure::read_listing({},
-                                            "\xEF\xBB\xBF<EnumerationResults><Blobs><Blob><Name "
-                                            "Encoded=\"true\">a%01+</Name><Properties><Etag>0x1</"
-                                            "Etag><Content-Length>3</Content-Length></Properties></Blob>"
-                                            "<BlobPrefix><Name>b%01/</Name></BlobPrefix></"
-                                            "Blobs><NextMarker>2!+/=</NextMarker></EnumerationResults>");
+  const auto page = sl::azure::read_listing(
+      {},
+      "\xEF\xBB\xBF<EnumerationResults><Blobs><Blob><Name "
+      "Encoded=\"true\">a%01+</Name><Properties><Etag>0x1</"
+      "Etag><Content-Length>3</Content-Length></Properties></Blob>"
+      "<Blob><Name>d</Name><Metadata><Hdi_isfolder>true</Hdi_isfolder></Metadata></Blob>"
+      "<BlobPrefix><Name>b%01/</Name></BlobPrefix></"
+      "Blobs><NextMarker>2!+/=</NextMarker></EnumerationResults>");
   CHECK(page.objects.at(0).key == "a\x01+");
   CHECK(page.objects.at(0).etag == "\"0x1\"");
+  CHECK(page.objects.at(1).key == "d/");
   CHECK(page.folders.at(0) == "b%01/");
   CHECK(page.next_token == "2!+/=");
 }

@@ -52,6 +52,7 @@ TEST_CASE("the endpoint decides the addressing and the region") {
       {"cn-beijing.oss.aliyuncs.com", "https://b.cn-beijing.oss.aliyuncs.com/k", "cn-beijing"},
       {"b.oss-cn-beijing.aliyuncs.com", "https://b.oss-cn-beijing.aliyuncs.com/k", "cn-beijing"},
       {"oss-accelerate.aliyuncs.com", "https://b.oss-accelerate.aliyuncs.com/k", "us-west-1"},
+      {"b.oss-accelerate.aliyuncs.com", "https://b.oss-accelerate.aliyuncs.com/k", "us-west-1"},
       {"files.example.com", "https://files.example.com/k", "us-west-1"},
       {"http://127.0.0.1:1/", "http://127.0.0.1:1/b/k", "us-west-1"},
       {"", "https://b.oss-us-west-1.aliyuncs.com/k", "us-west-1"},
@@ -146,6 +147,14 @@ TEST_CASE("OSS's quirks do not change the bytes") {
   const sl::oss::options where = bucket_with();
   oss().put_symlink(where.bucket, "link", "k");
   CHECK(read(where, "l*") == content);
+}
+
+TEST_CASE("an empty object does not hide a folder of its name") {
+  const sl::oss::options where = bucket_with();
+  oss().put(where.bucket, "d", "");
+  CHECK(read(where, "d").empty());
+  oss().put(where.bucket, "d/a.csv", "x");
+  CHECK(read(where, "d") == "x");
 }
 
 TEST_CASE("a clock that is an hour off is corrected") {

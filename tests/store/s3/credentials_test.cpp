@@ -64,6 +64,15 @@ TEST_CASE("AWS keys come from the options, then the environment, then the profil
   CHECK_THROWS_WITH(found({.bucket = "b", .profile = "play"}), ContainsSubstring("no such AWS profile"));
 }
 
+TEST_CASE("an AWS profile's services section gives the endpoint") {
+  const support::temp_dir home;
+  const scoped_env config("AWS_CONFIG_FILE",
+                          home.write("config",
+                                     "[profile \"my own\"]\nservices = own\n[services own]\nsts =\n  "
+                                     "endpoint_url = a\ns3 =\n  endpoint_url = b\n"));
+  CHECK(sl::s3({.bucket = "x", .profile = "my own"}).object_request("").origin.host == "b");
+}
+
 TEST_CASE("an AWS profile can assume a role or run a process") {
   const support::scripted_server sts(sts_answer);
   const support::temp_dir home;

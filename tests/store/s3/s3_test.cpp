@@ -63,7 +63,7 @@ TEST_CASE("a refusal in the wrong region names the right one") {
              ContainsSubstring("region=eu-north-1"));
 }
 
-TEST_CASE("R2 and GCS are signed for the region auto, and asked for the bytes as they are stored") {
+TEST_CASE("GCS is signed for the region auto, and asked for the bytes as they are stored") {
   const sl::s3 gs({.bucket = "b", .service = sl::s3_service::gs});
   sl::http::request request = gs.object_request("k");
   gs.sign(request, {"id", "secret"}, {});
@@ -74,6 +74,14 @@ TEST_CASE("R2 and GCS are signed for the region auto, and asked for the bytes as
   CHECK(gs.list_request({}).headers.empty());
   CHECK_THROWS_WITH(sl::s3({.bucket = "b", .service = sl::s3_service::r2}),
                     ContainsSubstring("endpoint_url"));
+}
+
+TEST_CASE("an AWS session's token goes to no other cloud") {
+  const support::scoped_env id("AWS_ACCESS_KEY_ID", "id");
+  const support::scoped_env secret("AWS_SECRET_ACCESS_KEY", "secret");
+  const support::scoped_env token("AWS_SESSION_TOKEN", "token");
+  CHECK(support::credentials_of(sl::s3({.bucket = "b", .service = sl::s3_service::gs})) ==
+        sl::credentials{"id", "secret"});
 }
 
 TEST_CASE("the region is taken from a refusal, and kept") {

@@ -23,8 +23,12 @@ inline std::string blob_name(pugi::xml_node entry) {
 inline object listed_blob(pugi::xml_node entry) {
   const pugi::xml_node properties = entry.child("Properties");
   // In a hierarchical namespace a folder is a blob. It becomes a marker, as other stores have.
+  const auto marks_folder = [](pugi::xml_node item) {
+    return equal_ignoring_case(item.name(), "hdi_isfolder") &&
+           equal_ignoring_case(item.child_value(), "true");
+  };
   if (std::string_view(properties.child_value("ResourceType")) == "directory" ||
-      equal_ignoring_case(entry.child("Metadata").child_value("hdi_isfolder"), "true")) {
+      !entry.child("Metadata").find_child(marks_folder).empty()) {
     return {blob_name(entry) + '/'};
   }
   const auto size = to_integer<std::uint64_t>(properties.child_value("Content-Length"));

@@ -96,16 +96,24 @@ inline azure_options ambient_azure_account() {
   return found;
 }
 
+/// One account's secret never goes to another.
+inline bool is_same_account(const azure_options& wanted, const azure_options& ambient) {
+  if (!wanted.account_name.empty() && !ambient.account_name.empty())
+    return wanted.account_name == ambient.account_name;
+  if (ambient.account_host.empty()) return true;
+  return wanted.account_host.empty() ? wanted.account_name.empty()
+                                     : http::parse_endpoint(wanted.account_host).origin ==
+                                           http::parse_endpoint(ambient.account_host).origin;
+}
+
 /// `options`, completed and checked.
 inline azure_options completed(azure_options options) {
   if (!options.connection_string.empty()) apply_connection_string(options);
   if (options.account_name.empty()) options.account_name = azure_account_at(options.account_host);
 
-  // One account's secret never goes to another.
   if (const azure_options ambient =
           options.connection_string.empty() ? ambient_azure_account() : azure_options{};
-      options.account_name.empty() || ambient.account_name.empty() ||
-      ambient.account_name == options.account_name) {
+      is_same_account(options, ambient)) {
     if (options.account_name.empty()) options.account_name = ambient.account_name;
     if (options.account_host.empty()) options.account_host = ambient.account_host;
     if ((options.account_key + options.sas_token + options.client_id + options.client_secret).empty() &&

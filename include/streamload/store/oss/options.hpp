@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -77,9 +78,10 @@ inline oss_options completed(oss_options options) {
 
   // The console shows a bucket's own host, and people paste that.
   std::string_view host = server.host;
-  const bool names_bucket = host.starts_with(options.bucket + ".") &&
-                            !oss_region_of(host.substr(options.bucket.size() + 1)).empty();
-  if (names_bucket) host.remove_prefix(options.bucket.size() + 1);
+  const std::string_view rest = host.substr(std::min(options.bucket.size() + 1, host.size()));
+  const bool names_bucket =
+      host.starts_with(options.bucket + ".") && (rest.starts_with("oss-") || !oss_region_of(rest).empty());
+  if (names_bucket) host = rest;
 
   if (options.region.empty()) options.region = oss_region_of(host);
   fill_from_environment(options.region, {"OSS_REGION"});

@@ -117,6 +117,8 @@ inline task<credentials> find_aws_credentials(token_client& client, s3_options o
   credentials keys{options.access_key_id, options.secret_access_key, options.session_token};
   const std::string profile = options.profile.empty() ? "default" : options.profile;
   if (keys.empty()) keys = co_await aws_profile_keys(client, profile, options.region);
+  // A session in the default profile is AWS's.
+  if (options.service != s3_service::s3 && options.profile.empty()) keys.token = options.session_token;
   if (!keys.empty() || options.service != s3_service::s3) co_return keys;
 
   const aws_role role{.arn = environment_variable("AWS_ROLE_ARN"),

@@ -37,7 +37,7 @@ inline void complete_s3_keys(s3_options& options) {
   if (options.access_key_id.empty() && options.secret_access_key.empty() && options.profile.empty()) {
     fill_from_environment(options.access_key_id, {"AWS_ACCESS_KEY_ID"});
     fill_from_environment(options.secret_access_key, {"AWS_SECRET_ACCESS_KEY"});
-    if (!options.access_key_id.empty())
+    if (!options.access_key_id.empty() && options.service == s3_service::s3)
       fill_from_environment(options.session_token, {"AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"});
   }
   if (options.access_key_id.empty() != options.secret_access_key.empty()) {
@@ -67,6 +67,7 @@ inline s3_options completed(s3_options options) {
     options.endpoint_url = "storage.googleapis.com";
   fill_from_environment(options.endpoint_url, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
   fill_from_environment(options.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
+  if (options.endpoint_url.empty()) options.endpoint_url = profile("s3.endpoint_url");
   if (options.endpoint_url.empty()) options.endpoint_url = profile("endpoint_url");
   if (options.region.empty()) options.region = profile("region");
   if (options.region.empty()) options.region = "us-east-1";

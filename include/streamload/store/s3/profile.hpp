@@ -16,6 +16,8 @@ inline settings read_aws_profile(const std::string& name) {
   settings profile = read_ini_section(credentials_file, name);
   profile.merge(read_ini_section(config_file, "profile " + name));
   if (name == "default") profile.merge(read_ini_section(config_file, name));
+  if (profile.contains("services"))
+    profile.merge(read_ini_section(config_file, "services " + profile("services")));
   return profile;
 }
 

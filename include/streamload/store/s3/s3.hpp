@@ -47,8 +47,8 @@ class s3 {
 
   [[nodiscard]] http::request object_request(std::string_view key) const {
     http::request request = http::request_under(bucket_, key);
-    // Or else these two inflate an object that is marked as gzip, and ignore the range.
-    if (options_.service != s3_service::s3) request.headers.push_back({"accept-encoding", "gzip"});
+    // Or else GCS inflates an object that is marked as gzip, and ignores the range. R2 would compress others.
+    if (options_.service == s3_service::gs) request.headers.push_back({"accept-encoding", "gzip"});
     return request;
   }
 
