@@ -72,6 +72,12 @@ class json_walker {
     return nullptr;
   }
 
+  std::optional<std::string_view> unescaped(token at) {
+    const std::optional<std::string_view> text = tokens_.unescaped(at);
+    if (!text) reason_ = "a string has an unknown escape, or half of a surrogate pair";
+    return text;
+  }
+
   [[nodiscard]] bool is_key(token at) const {
     return tokens_.first_byte(at) == '"' && tokens_.first_byte(at + 1) == ':';
   }
@@ -105,7 +111,7 @@ class json_walker {
     if (hint != nullptr && hint->parent == &parent &&
         hint->is_at(quoted.data() + 1, tokens_.start_of(at + 1)))
       return hint;
-    const auto name = tokens_.has_escapes(at) ? tokens_.unescaped(at) : quoted.substr(1, quoted.size() - 2);
+    const auto name = tokens_.has_escapes(at) ? unescaped(at) : quoted.substr(1, quoted.size() - 2);
     if (keys_.size() > 10 * max_columns)
       throw error(error_kind::limit, fmt::format("the input has more than {} columns", max_columns));
     return hint = name ? &keys_.child(parent, *name) : nullptr;
@@ -132,7 +138,7 @@ class json_walker {
     leaf.place = {quoted.begin + 1, quoted.end - 1};
     if (!tokens_.has_escapes(at)) [[likely]]
       return at + 1;
-    const std::optional<std::string_view> text = tokens_.unescaped(at);
+    const std::optional<std::string_view> text = unescaped(at);
     if (!text) return nullptr;
     leaf.rewritten = static_cast<std::uint32_t>(text->copy(in_.shadow + leaf.place.begin, text->size()));
     return at + 1;
@@ -167,7 +173,7 @@ class json_walker {
 
   token check(token at, std::size_t depth) {
     const char first = tokens_.first_byte(at);
-    if (first == '"') return !tokens_.has_escapes(at) || tokens_.unescaped(at) ? at + 1 : nullptr;
+    if (first == '"') return !tokens_.has_escapes(at) || unescaped(at) ? at + 1 : nullptr;
     if (json_leaf ignored{}; first != '{' && first != '[') return read_literal(at, ignored);
     if (depth > max_json_depth) return refuse_depth();
     const char closer = first == '{' ? '}' : ']';
