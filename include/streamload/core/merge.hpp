@@ -117,18 +117,18 @@ class merger {
     return item;
   }
 
-  // More lanes help only if the workers idle while the consumer waits. The idler they are, the faster it
-  // widens.
+  // More lanes help only if the workers idle while the consumer waits. They also crowd the caches, so the
+  // width doubles only while there is next to nothing to do, and then creeps.
   void note_wait_since(const snapshot& before) {
     const snapshot now = take_snapshot();
     waits_ = {waits_.time + now.time - before.time, waits_.idle_time + now.idle_time - before.idle_time};
-    if (waits_.time < std::chrono::milliseconds(5)) return;
-    const auto idle_quarters =
-        static_cast<std::size_t>(std::clamp<std::int64_t>(4 * waits_.idle_time / waits_.time, 0, 3));
+    const bool is_starved = 5 * waits_.idle_time > 4 * waits_.time;
+    if (waits_.time < std::chrono::milliseconds(is_starved ? 8 : 60)) return;
+    const bool has_slack = 4 * waits_.idle_time > waits_.time;
     waits_ = {};
     const std::lock_guard lock(mutex_);
-    if (lanes_.size() >= width_)
-      width_ = std::min(width_ + (width_ * idle_quarters + 2) / 3, options_.max_width);
+    if (has_slack && lanes_.size() >= width_)
+      width_ = std::min(width_ + (is_starved ? width_ : width_ / 4 + 1), options_.max_width);
   }
 
   [[nodiscard]] snapshot take_snapshot() const {
