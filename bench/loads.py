@@ -24,6 +24,7 @@ class Load:
     link: Link | None = None  # Between the server and every contender.
     times_free_link: float | None = None  # The most that the link may multiply our wall time by.
     peer_threads: int | None = None  # In place of --threads: most peers make one request a thread.
+    runs_once: bool = False  # The peers take minutes, nearly all of them spent waiting.
 
     @property
     def contenders(self) -> tuple[str, ...]:
@@ -65,12 +66,13 @@ LOADS = (
     ),
     Load(
         "slow-tiny",
-        "4 KB objects to null://, over a slow link",
+        "4 KB objects to null://, over a slow link, run once",
         datasets.TINY,
         Destination.NULL,
         target=None,
         link=SLOW_LINK,
         wall_target=5,
+        runs_once=True,
     ),
     Load(
         "slow-tiny-tuned",

@@ -82,7 +82,7 @@ class Race:
         entries = {label: Entry(problem=UNSUPPORTED.get((label, load.destination))) for label in lanes}
         result = Result(load, prepared[load.dataset], entries)
         # Taking turns spreads the machine's changes of pace over all contenders.
-        for turn in range(self.repeat):
+        for turn in range(1 if load.runs_once else self.repeat):
             for label, entry in result.finishers().items():
                 lane = lanes[label]
                 try:
