@@ -1,6 +1,7 @@
 // What every store must do, run against each.
 
 #include <cstddef>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -134,6 +135,25 @@ TEST_CASE("an upload that fails leaves the old object, and no parts", "[concurre
                       ContainsSubstring("the producer failed"));
   }
   CHECK(read_all(store, "{*,.*}") == "old");
+  if (place.is_remote()) CHECK(place.server().unfinished_uploads(place.bucket()).empty());
+}
+
+sl::stream<sl::block> stopping_after(std::size_t size, std::stop_source stop) {
+  const std::string bytes(size, 'x');
+  co_yield sl::block::copy_of(bytes);
+  stop.request_stop();
+}
+
+TEST_CASE("an upload that is cancelled leaves the old object, and no parts", "[concurrent]") {
+  const support::place place = each_place();
+  place.put("k", "old");
+  const std::stop_source stop;
+  const auto failure = support::error_from([&] {
+    sl::runtime().run(stopping_after(11 << 20, stop) | sl::upload(place.open(), "k", small_parts),
+                      {stop.get_token()});
+  });
+  CHECK(failure.kind() == sl::error_kind::cancelled);
+  CHECK(read_all(place.open(), "{*,.*}") == "old");
   if (place.is_remote()) CHECK(place.server().unfinished_uploads(place.bucket()).empty());
 }
 

@@ -1,5 +1,6 @@
 // The engine against faults that a real server does not make on request.
 
+#include <algorithm>
 #include <chrono>
 #include <random>
 #include <string>
@@ -121,6 +122,22 @@ TEST_CASE("a change is caught even if the server ignores If-Match") {
   const support::scripted_server server(
       [](const request& asked) { return reply{good_answer(asked, asked.index < 3 ? "\"v1\"" : "\"v2\"")}; });
   CHECK(support::error_from([&] { fetch_all(store_at(server)); }).kind() == sl::error_kind::changed);
+}
+
+TEST_CASE("folders are listed side by side, and come back in order", "[concurrent]") {
+  const support::scripted_server server([](const request& asked) -> reply {
+    if (const std::size_t at = asked.target.find("prefix=n%3D"); at != std::string::npos) {
+      return {page("n=" + asked.target.substr(at + 11, 1) + "/k", ""), then::keep_open, 100ms};
+    }
+    std::string folders;
+    for (int n = 0; n < 8; ++n)
+      folders += fmt::format("<CommonPrefixes><Prefix>n={}/</Prefix></CommonPrefixes>", n);
+    return {response(200, "<ListBucketResult>" + folders + "</ListBucketResult>")};
+  });
+  const auto found = sl::runtime().run(sl::collect(sl::list(store_at(server), "*/*")));
+  CHECK(found.size() == 8);
+  CHECK(std::ranges::is_sorted(found, {}, &sl::object::key));
+  CHECK(server.connections() >= 4);
 }
 
 TEST_CASE("only the token ends a listing") {

@@ -90,6 +90,9 @@ class tls_session {
     return filled;
   }
 
+  /// Whether the handshake took the short way, with a ticket.
+  [[nodiscard]] bool resumed() const noexcept { return SSL_session_reused(ssl_.get()) == 1; }
+
   /// Whether the server has ended the session in good order.
   [[nodiscard]] bool closed() const noexcept { return closed_; }
 

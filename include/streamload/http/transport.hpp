@@ -31,6 +31,8 @@ class transport {
     }
   }
 
+  [[nodiscard]] bool resumed_tls() const noexcept { return tls_ && tls_->resumed(); }
+
   void set_silence(io::duration silence) noexcept { socket_.set_silence(silence); }
 
   task<> send(std::string_view bytes) {

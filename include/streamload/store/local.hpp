@@ -84,6 +84,7 @@ class file_system final : public directory {
     std::uint64_t size = 0;
     for (;;) {
       const auto piece = co_await content.next();
+      strand::current().throw_if_cancelled();
       const auto go_on = [&] { piece ? file->append(piece->view()) : file->commit(); };
       co_await blocking(go_on);
       if (!piece) co_return size;

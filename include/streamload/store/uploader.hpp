@@ -106,6 +106,7 @@ class uploader {
       finish.etags.resize(std::max(finish.etags.size(), receipt->first));
       finish.etags[receipt->first - 1] = std::move(receipt->second);
     }
+    strand::current().throw_if_cancelled();
     const uninterrupted committing;
     co_await perform(std::move(finish));
   }
