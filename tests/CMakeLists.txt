@@ -41,7 +41,8 @@ endfunction()
 
 # Registers the cases in `source`, once for each I/O back end if they do any I/O.
 function(register_test_file program source)
-  set(command ${program} "[${source}]$<$<BOOL:${STREAMLOAD_CONCURRENT_TESTS_ONLY}>:[concurrent]>")
+  # In the order written, since a seeded fault depends on its bucket's number.
+  set(command ${program} --order decl "[${source}]$<$<BOOL:${STREAMLOAD_CONCURRENT_TESTS_ONLY}>:[concurrent]>")
   string(REGEX REPLACE "_test\\.cpp$" "" name "${source}")
   if(program STREQUAL "system_tests" OR source MATCHES "^io/")
     foreach(io IN LISTS io_back_ends)

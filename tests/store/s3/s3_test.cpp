@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <streamload/ops/upload.hpp>
 #include <streamload/store/s3/s3.hpp>
 
 #include "support/environment.hpp"
@@ -105,6 +106,33 @@ TEST_CASE("the region is taken from a refusal, and kept") {
   CHECK(support::keys_in(store, "*").size() == 1);
   CHECK(support::keys_in(store, "*").size() == 1);
   CHECK(server.requests().size() == 3);
+}
+
+TEST_CASE("an upload whose last reply is lost has succeeded only if the object has its mark") {
+  const bool is_ours = GENERATE(true, false);
+  std::string mark;
+  int finishes = 0;
+  const support::scripted_server server([&](const support::request& asked) -> support::reply {
+    if (asked.method == "PUT") return {support::response(200, "", {{"ETag", "\"1\""}})};
+    if (asked.method == "HEAD")
+      return {support::response(200, "", {{"x-amz-meta-streamload-upload", is_ours ? mark : "another"}})};
+    if (asked.index != 0)
+      return finishes++ == 0 ? support::reply{"", support::then::reset}
+                             : support::reply{support::response(404)};
+    mark = asked.header("x-amz-meta-streamload-upload");
+    return {support::response(
+        200, "<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>")};
+  });
+  const sl::store<sl::s3> store({.bucket = "b", .endpoint_url = server.url()});
+  const auto upload = [&] {
+    return sl::runtime().run(support::blocks_of(std::string(5 << 20, 'x'), 1 << 20) |
+                             sl::upload(store, "k", {.part_size = 5 << 20}));
+  };
+  if (is_ours) {
+    CHECK(upload() == 5 << 20);
+  } else {
+    CHECK_THROWS_WITH(upload(), ContainsSubstring("HTTP 404"));
+  }
 }
 
 TEST_CASE("an archived object is not taken for a lack of permission") {

@@ -18,11 +18,13 @@ class Object:
     type: str = "Normal"  # Or Multipart, or Symlink, whose data is its target's key.
     storage_class: str = "Standard"
     modified: float = field(default_factory=time.time)
+    metadata: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Upload:
     key: str
+    metadata: dict[str, str]
     parts: dict[int, Object] = field(default_factory=dict)
 
 

@@ -14,9 +14,10 @@ MIN_PART_SIZE = 100 * 1024
 MAX_PARTS = 10_000
 
 
-def initiate(_: Request, bucket: Bucket, key: str) -> Reply:
+def initiate(request: Request, bucket: Bucket, key: str) -> Reply:
     upload_id = secrets.token_hex(16).upper()
-    bucket.uploads[upload_id] = Upload(key)
+    metadata = {name: value for name, value in request.headers.items() if name.startswith("x-oss-meta-")}
+    bucket.uploads[upload_id] = Upload(key, metadata)
     facts = leaves(Bucket=bucket.name, Key=key, UploadId=upload_id)
     return xml_reply(200, "InitiateMultipartUploadResult", facts)
 
@@ -44,7 +45,8 @@ def complete(request: Request, bucket: Bucket, key: str) -> Reply:
             400, "EntityTooSmall", "Your proposed upload is smaller than the minimum allowed size."
         )
     etag = etag_of("".join(part.etag for part in parts).encode(), f"-{len(parts)}")
-    objects.store(request, bucket, key, Object(b"".join(part.data for part in parts), etag, "Multipart"))
+    data = b"".join(part.data for part in parts)
+    objects.store(request, bucket, key, Object(data, etag, "Multipart", metadata=upload.metadata))
     del bucket.uploads[request.query["uploadId"]]
     reply = xml_reply(200, "CompleteMultipartUploadResult", leaves(Bucket=bucket.name, Key=key, ETag=etag))
     reply.headers["ETag"] = etag

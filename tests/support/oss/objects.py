@@ -30,6 +30,7 @@ def get(request: Request, bucket: Bucket, key: str) -> Reply:
         "Last-Modified": formatdate(max(named.modified, found.modified), usegmt=True),
         "x-oss-object-type": named.type,
         "x-oss-storage-class": found.storage_class,
+        **found.metadata,
     }
     standard = request.headers.get("x-oss-range-behavior") == "standard" and not bucket.ignores_range_behavior
     span = _span(request.headers.get("range", ""), len(found.data), standard)
